@@ -1,0 +1,62 @@
+"""The folder in which a build's stages leave their results, and from which a stopped build goes on."""
+
+import os
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, as_completed
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rich.progress import Progress
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Give a temporary path to write, which takes the name `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        yield temporary
+        with temporary.open("r+b") as file:
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """A folder for one set of inputs and settings, and the workers that fill it."""
+
+    folder: Path
+    executor: Executor | None = None
+    progress: Progress | None = None
+
+    def parts(self, table: str) -> list[Path]:
+        """The finished partitions of a table, in order."""
+        return sorted((self.folder / table).glob("[0-9]*"))
+
+    def run(self, stage: str, step: Callable[..., None], tasks: Sequence[tuple[Any, ...]]) -> None:
+        """Call `step(*task)` on the workers for each task that is not done yet.
+
+        A task's first item is the path that the step writes last, through `atomic`: where it exists,
+        the task is done. Steps are module-level functions, and tasks are small and can be pickled.
+        """
+        waiting = [task for task in tasks if not task[0].exists()]
+        progress = self.progress or Progress(disable=True)
+        bar = progress.add_task(stage, total=len(tasks), completed=len(tasks) - len(waiting))
+        if self.executor is None:
+            for task in waiting:
+                step(*task)
+                progress.advance(bar)
+            return
+        futures = [self.executor.submit(step, *task) for task in waiting]
+        try:
+            for future in as_completed(futures):
+                future.result()
+                progress.advance(bar)
+        finally:
+            for future in futures:
+                future.cancel()

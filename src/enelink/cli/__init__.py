@@ -1,0 +1,1 @@
+"""The `enelink` command. Each command imports what it needs when it runs, to keep start-up short."""

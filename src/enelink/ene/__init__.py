@@ -1,0 +1,1 @@
+"""Sekine's Extended Named Entity hierarchy."""

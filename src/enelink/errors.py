@@ -1,0 +1,18 @@
+"""The one exception that users are meant to see."""
+
+import importlib
+from types import ModuleType
+
+
+class EnelinkError(Exception):
+    """Bad input or a bad state. The message names the file and the cause, and needs no traceback."""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import a module that only an optional extra installs, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise EnelinkError(
+            f"this needs {error.name}, which is not installed: pip install 'enelink[{extra}]'"
+        ) from error

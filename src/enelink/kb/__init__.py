@@ -1,0 +1,1 @@
+"""The stored knowledge base, and look-ups in it."""

@@ -1,0 +1,1 @@
+"""Finding the mentions in a text and choosing their articles."""

@@ -1,0 +1,1 @@
+"""Normalising, hashing and analysing text."""

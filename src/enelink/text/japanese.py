@@ -1,0 +1,47 @@
+"""Japanese, analysed by Sudachi."""
+
+import threading
+from itertools import count, takewhile
+
+from sudachipy import Dictionary, Morpheme, SplitMode
+
+from enelink.text.language import Word
+
+# Sudachi refuses input over 49,149 bytes, and normalising can make a text several times longer.
+MAX_CHARACTERS = 1000
+_HEADS = ("名詞-普通名詞", "接尾辞-名詞的")
+
+
+class _Tokenizers(threading.local):
+    """A Sudachi tokenizer keeps state while it works, so each thread has its own."""
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        self.words = dictionary.tokenizer(SplitMode.B, fields={"pos", "synonym_group_id"}).tokenize
+        self.segment = dictionary.tokenizer(SplitMode.B, fields={"pos"}).tokenize
+
+
+class Japanese:
+    """The `Language` of ja.wikipedia.org."""
+
+    code = "ja"
+    root_category: str | None = "主要カテゴリ"
+    has_data = True
+
+    def __init__(self) -> None:
+        dictionary = Dictionary()
+        self._tokenizers = _Tokenizers(dictionary)
+        parts = takewhile(bool, map(dictionary.pos_of, count()))
+        self.tags = ["-".join(level for level in pos if level != "*") for pos in parts if pos]
+
+    def words(self, text: str) -> list[Word]:
+        return [
+            Word(token.raw_surface(), self.tags[token.part_of_speech_id()], tuple(token.synonym_group_ids()))
+            for token in self._tokenizers.words(text[-MAX_CHARACTERS:])
+        ]
+
+    def head(self, words: list[Word]) -> str:
+        return next((word.surface for word in reversed(words) if word.pos.startswith(_HEADS)), "")
+
+    def segment(self, sentence: str) -> tuple[list[int], list[int]]:
+        tokens = list(self._tokenizers.segment(sentence))
+        return list(map(Morpheme.end, tokens)), list(map(Morpheme.part_of_speech_id, tokens))

@@ -1,0 +1,37 @@
+"""The 63-bit keys under which names are stored.
+
+A key is a polynomial hash of code points, so a kernel can extend it one character at a time and get
+the same number as these functions, which need neither numba nor numpy.
+"""
+
+import unicodedata
+
+MASK = (1 << 63) - 1
+BASE = 0x5851F42D4C957F2D
+
+# Writers put these in a name or leave them out as they please.
+_SEPARATORS = dict.fromkeys(map(ord, " \t・·•=゠_\u200b\ufe0e\ufe0f\ufeff"))
+
+
+def fold(name: str) -> str:
+    """A name without its width, case, spacing and middle dots. Each character folds on its own."""
+    return unicodedata.normalize("NFKD", name).casefold().translate(_SEPARATORS)
+
+
+def exact_key(text: str) -> int:
+    """The key of a string exactly as it is written. The empty string's is 0."""
+    key = 0
+    for character in text:
+        key = (key * BASE + ord(character) + 1) & MASK
+    return key
+
+
+def name_key(name: str) -> int:
+    """The key that all the ways of writing a name share, as far as `fold` goes."""
+    return exact_key(fold(name))
+
+
+def scatter(key: int) -> int:
+    """Spread a key's information over all its bits, so that any of them can pick a bucket."""
+    key = ((key ^ (key >> 31)) * BASE) & MASK
+    return key ^ (key >> 29)
