@@ -16,7 +16,7 @@ class _Tokenizers(threading.local):
     """A Sudachi tokenizer keeps state while it works, so each thread has its own."""
 
     def __init__(self, dictionary: Dictionary) -> None:
-        self.words = dictionary.tokenizer(SplitMode.B, fields={"pos", "synonym_group_id"}).tokenize
+        self.words = dictionary.tokenizer(SplitMode.B, fields={"pos", "synonym_group_ids"}).tokenize
         self.segment = dictionary.tokenizer(SplitMode.B, fields={"pos"}).tokenize
 
 
