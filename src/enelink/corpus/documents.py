@@ -26,10 +26,11 @@ class Mention(NamedTuple):
     url: str | None = None
     confidence: float | None = None
     candidates: tuple[Candidate, ...] | None = None
+    id: str | None = None
 
     def to_record(self) -> dict[str, Any]:
-        """The mention as JSON holds it. `candidates` is there only if they were asked for."""
-        start, end, text, type_, title, page_id, qid, url, confidence, candidates = self
+        """The mention as JSON holds it: with `candidates` if asked for, and `id` for a user's own entity."""
+        start, end, text, type_, title, page_id, qid, url, confidence, candidates, id_ = self
         record: dict[str, Any] = {
             "start": start,
             "end": end,
@@ -43,6 +44,8 @@ class Mention(NamedTuple):
         }
         if candidates is not None:
             record["candidates"] = [candidate._asdict() for candidate in candidates]
+        if id_ is not None:
+            record["id"] = id_
         return record
 
 

@@ -10,12 +10,14 @@ MASK = (1 << 63) - 1
 BASE = 0x5851F42D4C957F2D
 
 # Writers put these in a name or leave them out as they please.
-_SEPARATORS = dict.fromkeys(map(ord, " \t・·•=゠_\u200b\ufe0e\ufe0f\ufeff"))
+_SEPARATORS = dict.fromkeys(map(ord, " \t・·•=゠_\u200b\ufeff"))
+VARIATION_SELECTORS = range(0xE0100, 0xE01F0)
+_DROPPED = _SEPARATORS | dict.fromkeys([*range(0xFE00, 0xFE10), *VARIATION_SELECTORS])
 
 
 def fold(name: str) -> str:
     """A name without its width, case, spacing and middle dots. Each character folds on its own."""
-    return unicodedata.normalize("NFKD", name).casefold().translate(_SEPARATORS)
+    return unicodedata.normalize("NFKD", name).casefold().translate(_DROPPED)
 
 
 def exact_key(text: str) -> int:

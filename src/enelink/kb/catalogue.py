@@ -1,0 +1,119 @@
+"""Look-ups of titles, ids and names. Nothing here needs numba, so it starts quickly."""
+
+from bisect import bisect_left
+from itertools import takewhile
+from typing import Any
+from urllib.parse import quote
+
+from numpy.typing import NDArray
+
+from enelink.ene.hierarchy import CLASSES
+from enelink.kb import names
+from enelink.kb.entities import Entity
+from enelink.kb.index import find
+from enelink.kb.store import Arrays, group
+from enelink.text.keys import name_key
+
+_PREFIX_MATCHES = 300
+
+
+class Strings:
+    """Strings stored end to end as UTF-8."""
+
+    def __init__(self, starts: NDArray[Any], utf8: NDArray[Any]) -> None:
+        self._starts, self._utf8 = starts.data, utf8.data
+
+    def __getitem__(self, row: int) -> str:
+        return str(self._utf8[self._starts[row] : self._starts[row + 1]], "utf-8")
+
+
+class Catalogue:
+    """The titles of a knowledge base, by row."""
+
+    def __init__(self, arrays: Arrays, article_url: str | None) -> None:
+        self.pages = group(arrays, "pages")
+        self.titles = Strings(**group(arrays, "titles"))
+        self._leads = Strings(**group(arrays, "leads"))
+        self._readings = Strings(**group(arrays, "readings"))
+        self._names = names.Names(**group(arrays, "names"))
+        self._article_url = article_url
+
+    def identify(self, row: int) -> tuple[str, int | None, str | None, str | None]:
+        """A row's title, page id, Wikidata id and URL."""
+        title, qid = self.titles[row], self.pages["qid"].item(row)
+        url = self._article_url and self._article_url + quote(title.replace(" ", "_"), safe="/:(),!*;@$")
+        return title, self.pages["page_id"].item(row) or None, f"Q{qid}" if qid else None, url
+
+    def entity(self, row: int) -> Entity:
+        """All that is known of a row."""
+        title, page_id, qid, url = self.identify(row)
+        target = self.pages["target"].item(row)
+        return Entity(
+            title=title,
+            type=CLASSES[self.pages["types"][row, 0]],
+            confidence=round(self.pages["confidence"].item(row, 0), 4),
+            page_id=page_id,
+            qid=qid,
+            redirect_to=None if target == row else self.titles[target],
+            source="seed" if self.pages["seed"][row] else "model",
+            url=url,
+            lead=self._leads[target],
+            reading=self._readings[row] or None,
+            disambiguation=bool(self.pages["disambiguation"][target]),
+        )
+
+    def rows_starting(self, prefix: str, limit: int) -> list[int]:
+        """The first rows, in the order of their titles, whose title starts with `prefix`."""
+        order = self.pages["by_title"]
+        first = bisect_left(order, prefix, key=self.titles.__getitem__)
+        rows = order[first : first + limit].tolist()
+        return list(takewhile(lambda row: self.titles[row].startswith(prefix), rows))
+
+    def row_of(self, title: str) -> int | None:
+        """The row of a title, which may be written as in a link or a URL's path."""
+        spaced = title.replace("_", " ").strip()
+        for written in (title, spaced[:1].upper() + spaced[1:]):
+            for row in self.rows_starting(written, 1):
+                if self.titles[row] == written:
+                    return row
+        return None
+
+    def row_of_id(self, page_id: int) -> int | None:
+        """The row of a page id."""
+        order, ids = self.pages["by_id"], self.pages["page_id"]
+        at = bisect_left(order, page_id, key=ids.item)
+        return order.item(at) if at < len(order) and ids.item(order[at]) == page_id else None
+
+    def rows_named(self, name: str, sources: int | None = None) -> list[int]:
+        """The articles that a name may mean, the likeliest first: all, or those from links and `sources`."""
+        table = self._names
+        found = find(table.buckets, table.keys, name_key(name))
+        places = range(table.starts[found], table.starts[found + 1]) if found >= 0 else ()
+        return [
+            table.rows.item(at)
+            for at in places
+            if table.rows[at] != names.NO_ARTICLE
+            and (sources is None or table.counts[at] or table.sources.item(at) & sources)
+        ]
+
+    def meanings(self, name: str) -> list[int]:
+        """The row with exactly this title, unless it only lists others, then the name's other articles."""
+        rows = self.rows_named(name, names.WHOLE | names.LISTED) or self.rows_named(name, names.STEM | names.LOOSE)
+        own = self.row_of(name)
+        if own is None:
+            return rows
+        target = self.pages["target"][own]
+        if rows and self.pages["disambiguation"][target]:
+            return rows
+        return [own, *(row for row in rows if row != target)]
+
+    def search(self, query: str, limit: int) -> list[int]:
+        """Articles by title, by name, and then by the beginning of their title, the most linked first."""
+        query = query.strip()
+        if not query:
+            return []
+        own, targets = self.row_of(query), self.pages["target"]
+        started = targets[self.rows_starting(query[0].upper() + query[1:], _PREFIX_MATCHES)].tolist()
+        started.sort(key=lambda row: -self.pages["inlinks"].item(row))
+        exact = [] if own is None else [targets.item(own)]
+        return list(dict.fromkeys([*exact, *self.rows_named(query), *started]))[:limit]

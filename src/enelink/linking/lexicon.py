@@ -1,0 +1,105 @@
+"""Finding a lexicon's names in running text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+from numba.extending import register_jitable
+
+from enelink.kb.index import buckets_of, find
+from enelink.kb.names import KNOWN, Lexicon
+from enelink.text import codes as scripts
+from enelink.text.codes import Array, encode, extend, folding_table, frozen, starts_of, word_script
+from enelink.text.keys import name_key, scatter
+
+register_jitable(find)
+
+MAX_NAME = 80  # Characters. Longer names are not looked for.
+
+
+@njit(cache=True)
+def find_all(buckets: Array, keys: Array, wanted: Array) -> Array:
+    """The position of each key, or -1."""
+    positions = np.empty(len(wanted), np.int64)
+    for at in range(len(wanted)):
+        positions[at] = find(buckets, keys, wanted[at])
+    return positions
+
+
+def empty_prefixes(names: int) -> Array:
+    """A bit set with room for the beginnings of so many names."""
+    return np.zeros(1 << (3 * names + 64).bit_length(), np.uint8)
+
+
+@njit(cache=True, inline="always")
+def may_begin(prefixes: Array, key: int) -> bool:
+    """False if no name begins with the text that has this key."""
+    bit = scatter(key) & (8 * len(prefixes) - 1)
+    return bool(prefixes[bit >> 3] >> (bit & 7) & 1)
+
+
+@njit(cache=True)
+def add_prefixes(prefixes: Array, folding: Array, codes: Array, starts: Array) -> None:
+    """Set the bits of the beginnings of the names that lie end to end in `codes`."""
+    for name in range(len(starts) - 1):
+        key = 0
+        for at in range(starts[name], min(starts[name + 1], starts[name] + MAX_NAME)):
+            key = extend(folding, key, codes[at])
+            bit = scatter(key) & (8 * len(prefixes) - 1)
+            prefixes[bit >> 3] |= 1 << (bit & 7)
+
+
+def small_lexicon(words: Sequence[str]) -> tuple[Lexicon, Array]:
+    """A lexicon of known words, and for each of its positions the first word that has it."""
+    keys, first = np.unique(np.array([scatter(name_key(word)) for word in words], np.int64), return_index=True)
+    prefixes = empty_prefixes(4 * len(words))
+    add_prefixes(prefixes, folding_table(), encode("".join(words)), starts_of([len(word) for word in words]))
+    types, grades = np.zeros(len(keys), np.uint8), np.full(len(keys), KNOWN, np.uint8)
+    return Lexicon(*map(frozen, (buckets_of(keys), keys, prefixes, types, grades))), first
+
+
+@njit(cache=True)
+def _may_end(codes: Array, end: int) -> bool:
+    """Whether a word may end here, going by scripts alone."""
+    if end == len(codes):
+        return True
+    last, following = word_script(codes[end - 1]), word_script(codes[end])
+    if last in (scripts.SPACE, scripts.DOT) or 0x300 <= codes[end] < 0x370 or 0x3099 <= codes[end] <= 0x309A:
+        return False
+    if last == following == scripts.KANJI:
+        # Two more kanji are a word of their own (日本|政府); a single one makes another word (日本酒).
+        return end + 1 < len(codes) and word_script(codes[end + 1]) == scripts.KANJI
+    if last in (scripts.LOWER, scripts.DIGIT):
+        return following not in (scripts.LOWER, scripts.DIGIT)
+    return last != following or last != scripts.KATAKANA
+
+
+@njit(cache=True)
+def longest_matches(lexicon: Lexicon, folding: Array, codes: Array, least_grade: int, cuts: Array) -> Array:
+    """Rows of start, end and position in the lexicon: the longest names from left to right.
+
+    `cuts` marks the offsets at which a word may begin or end. If it is empty, scripts decide.
+    """
+    buckets, keys, prefixes, grades = lexicon.buckets, lexicon.keys, lexicon.prefixes, lexicon.grades
+    matches = np.empty((len(codes), 3), np.int64)
+    count = start = 0
+    while start < len(codes):
+        kind = word_script(codes[start])
+        key, best, best_end = 0, -1, start + 1
+        if kind not in (scripts.SPACE, scripts.DOT) and (not len(cuts) or cuts[start]):
+            for at in range(start, min(start + MAX_NAME, len(codes))):
+                shorter, key = key, extend(folding, key, codes[at])
+                if not may_begin(prefixes, key):
+                    break
+                if key != shorter and (cuts[at + 1] if len(cuts) else _may_end(codes, at + 1)):
+                    found = find(buckets, keys, key)
+                    if found >= 0 and grades[found] >= least_grade:
+                        best, best_end = found, at + 1
+        if best >= 0:
+            matches[count, 0], matches[count, 1], matches[count, 2] = start, best_end, best
+            count += 1
+        elif not len(cuts) and scripts.KATAKANA <= kind <= scripts.DIGIT:
+            while best_end < len(codes) and word_script(codes[best_end]) == kind:
+                best_end += 1
+        start = best_end
+    return matches[:count]
