@@ -59,7 +59,8 @@ EXAMPLES = {
     "N_Animal": "１０匹 10羽 三頭",
     "N_Flora": "１０輪 10株 二十鉢",
     "Address_Other": "192.0.2.1 私書箱12号",
-    "Postal_Address": "〒123-0045 東京都目黒区大岡山２－１２－１ 東京都千代田区霞が関一丁目2番3号 富士見町3-2",
+    "Postal_Address": "〒123-0045 東京都目黒区大岡山２－１２－１ 東京都千代田区霞が関一丁目2番3号 "
+    "富士見町3-2",
     "Phone_Number": "03-1234-5678 （０３）１２３４―５６７８ 0120-123-456 +81-3-1234-5678 １１０番 内線１２３",
     "Email": "taro.3m@example.co.jp ｔａｒｏ＠ｅｘａｍｐｌｅ．ｊｐ",
     "URL": "https://example.com/2020/1/2?q=5%25 https://example.com/A_(b) www.example.jp "
