@@ -1,0 +1,171 @@
+"""What a brat `.ann` file holds, kept so that it can be changed and written back without loss."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from enelink.corpus.annotated import Annotated, is_linked
+from enelink.corpus.documents import Document, Mention
+
+BY_ID, BY_TITLE, WIKIDATA = "Wikipedia", "WikipediaTitle", "Wikidata"
+UNANSWERED = "Unanswered"
+UNTYPED = "Entity"
+NIL_KEYS = ("NIL", "NULL", "NONE")
+
+_LINE_BREAKS = re.compile(r"[\r\n\v\f\x1c-\x1e\x85\u2028\u2029]")
+_UNBROKEN = re.compile(r"[^\r\n\v\f\x1c-\x1e\x85\u2028\u2029]+")
+
+
+class Link(NamedTuple):
+    """A person's answer for a mention. With no title and no id it is NIL."""
+
+    title: str | None = None
+    page_id: int | None = None
+    qid: str | None = None
+    section: str | None = None
+
+
+NIL = Link()
+
+
+class Reference(NamedTuple):
+    """An `N` line that links a mention. `id` is empty until the line is first written."""
+
+    id: str
+    database: str
+    key: str
+    label: str
+
+
+class Span(NamedTuple):
+    """A `T` line with its links. `unanswered` is set where the file says that nobody has decided."""
+
+    id: str
+    type: str
+    fragments: tuple[tuple[int, int], ...]
+    references: tuple[Reference, ...] = ()
+    unanswered: bool = False
+
+    @property
+    def start(self) -> int:
+        return min(start for start, _ in self.fragments)
+
+    @property
+    def end(self) -> int:
+        return max(end for _, end in self.fragments)
+
+    @property
+    def link(self) -> Link | None:
+        """What the references say, or None if there are none."""
+        if not self.references:
+            return None
+        label, page_id, qid = "", None, None
+        for _, database, key, written in self.references:
+            if database.casefold() == BY_TITLE.casefold():
+                label = written or key.replace("_", " ")
+            elif key.upper() in NIL_KEYS:
+                continue
+            elif database.casefold() == WIKIDATA.casefold():
+                label, qid = label or written, key
+            elif key.isdecimal() and len(key) < 19:
+                label, page_id = written or label, int(key)
+            else:
+                label = written or key.replace("_", " ")
+        title, _, section = label.partition("#")
+        return Link(title or None, page_id, qid, section or None)
+
+    def linked(self, link: Link | None) -> "Span":
+        """The span with another answer, or with none. Ids stay, since notes may refer to them."""
+        if link is None:
+            return self._replace(references=(), unanswered=True)
+        label = (link.title or "") + (f"#{link.section}" if link.section else "")
+        keys = []
+        if link.page_id is not None:
+            keys.append((BY_ID, str(link.page_id)))
+        elif link.title is not None:
+            keys.append((BY_TITLE, _token(link.title)))
+        if link.qid is not None:
+            keys.append((WIKIDATA, _token(link.qid)))
+        ids = [reference.id for reference in self.references] + ["", ""]
+        references = [Reference(ids[i], *key, label) for i, key in enumerate(keys)]
+        nil = Reference(ids[0], BY_ID, "NIL", "NIL")
+        return self._replace(references=tuple(references or [nil]), unanswered=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Standoff:
+    """A text, its spans, and the other lines of its `.ann` file (notes, relations...) as written."""
+
+    text: str
+    spans: tuple[Span, ...] = ()
+    others: tuple[str, ...] = ()
+
+    def unused_ids(self, letter: str) -> Iterator[str]:
+        """Ids such as T7 that no line has or mentions."""
+        used = {word for line in self.others for word in re.findall(rf"{letter}\d+", line)}
+        used |= {line.id for span in self.spans for line in (span, *span.references)}
+        return (id_ for number in count(1) if (id_ := f"{letter}{number}") not in used)
+
+    def annotated(self, path: Path, id_: str | int | None) -> Annotated:
+        """The spans as mentions; one in several pieces runs from its first to its last.
+
+        A span with no link is NIL, unless it is marked unanswered or the file writes its NILs out.
+        """
+        links = [span.link for span in self.spans]
+        explicit = NIL in links
+        mentions, unanswered, sections = [], set(), {}
+        for index, (span, link) in enumerate(zip(self.spans, links, strict=True)):
+            if link is None and (explicit or span.unanswered):
+                unanswered.add(index)
+            title, page_id, qid, section = link or NIL
+            if section:
+                sections[index] = section
+            start, end, type_ = span.start, span.end, None if span.type == UNTYPED else span.type
+            mentions.append(Mention(start, end, self.text[start:end], type_, title, page_id, qid))
+        return Annotated(Document(self.text, mentions, id_), path, 1, frozenset(unanswered), sections, self)
+
+    def with_unanswered_marked(self) -> "Standoff":
+        """The same, with each span that has no link marked as waiting for one."""
+        return replace(self, spans=tuple(s if s.references else s.linked(None) for s in self.spans))
+
+    def to_ann(self) -> str:
+        """The content of the `.ann` file."""
+        reference_ids, attribute_ids = self.unused_ids("N"), self.unused_ids("A")
+        lines = []
+        for span in self.spans:
+            offsets = ";".join(f"{start} {end}" for start, end in span.fragments)
+            covered = " ".join(self.text[start:end] for start, end in span.fragments)
+            lines.append(f"{span.id}\t{_token(span.type)} {offsets}\t{_LINE_BREAKS.sub(' ', covered)}")
+            for id_, database, key, label in span.references:
+                target = f"Reference {span.id} {database}:{key}"
+                lines.append(f"{id_ or next(reference_ids)}\t{target}\t{_LINE_BREAKS.sub(' ', label)}")
+            if span.unanswered and not span.references:
+                lines.append(f"{next(attribute_ids)}\t{UNANSWERED} {span.id}")
+        return "".join(f"{line}\n" for line in (*lines, *self.others))
+
+
+def _token(word: str) -> str:
+    return "_".join(word.split()) or "_"
+
+
+def fragments(text: str, start: int, end: int) -> tuple[tuple[int, int], ...]:
+    """A span as brat wants it: in pieces, if it runs over a line break."""
+    pieces = [match.span() for match in _UNBROKEN.finditer(text, start, end)]
+    return tuple(pieces) if pieces and (pieces[0][0], pieces[-1][1]) == (start, end) else ((start, end),)
+
+
+def to_standoff(annotated: Annotated) -> Standoff:
+    """A document in brat's terms. NILs are written out only if it has a link or an unanswered mention."""
+    if annotated.standoff is not None:
+        return annotated.standoff
+    text, mentions = annotated.document.text, annotated.document.mentions
+    explicit = bool(annotated.unanswered) or any(map(is_linked, mentions))
+    spans = []
+    for index, mention in enumerate(mentions):
+        span = Span(f"T{index + 1}", mention.type or UNTYPED, fragments(text, mention.start, mention.end))
+        link = Link(mention.title, mention.page_id, mention.qid, annotated.sections.get(index))
+        spans.append(span.linked(None if index in annotated.unanswered else link) if explicit else span)
+    return Standoff(text, tuple(spans))
