@@ -1,0 +1,191 @@
+"""A MediaWiki XML dump: its site, its partitions, and the pages of each."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from lxml import etree
+
+from enelink.errors import EnelinkError
+from enelink.wiki.compression import CHUNK, chunks, compression_of, cut_short, tail
+
+ARTICLE, FILE, TEMPLATE, CATEGORY = 0, 6, 10, 14
+PARTITION_BYTES = 100 * CHUNK
+BATCH_BYTES = 4 * CHUNK
+# MediaWiki stores at most 2 MiB of wikitext a page.
+MAX_PAGE_BYTES = 8 * CHUNK
+_BZ2_RATIO = 4
+_PAGE, _END = b"<page>", b"</mediawiki>"
+
+
+@dataclass(frozen=True)
+class Site:
+    """The wiki that a dump is of. `namespaces` pairs each local name with its number."""
+
+    dbname: str
+    language: str
+    article_url: str
+    namespaces: tuple[tuple[str, int], ...]
+    capitalises: bool = True
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The pages that begin in `size` bytes of a file, from byte `start`."""
+
+    site: Site
+    path: Path
+    start: int
+    size: int
+
+
+class Page(NamedTuple):
+    """An article, redirect or category page, with its latest wikitext."""
+
+    page_id: int
+    namespace: int
+    title: str
+    redirect: str | None
+    text: str
+
+
+def read_site(path: Path) -> Site:
+    """The site that a dump's header describes."""
+    root = _parse(_header(path) + _END, path)
+    for element in root.iter(etree.Element):
+        element.tag = etree.QName(element).localname
+    dbname = root.findtext("siteinfo/dbname") or ""
+    base, slash, _ = (root.findtext("siteinfo/base") or "").partition("/wiki/")
+    language = root.get("{http://www.w3.org/XML/1998/namespace}lang") or dbname.removesuffix("wiki")
+    if not language:
+        raise EnelinkError(f"{path} does not say which wiki it is of: it has no xml:lang and no <dbname>")
+    try:
+        namespaces = tuple((n.text, int(n.get("key", ""))) for n in root.iter("namespace") if n.text)
+    except ValueError as error:
+        raise EnelinkError(f"{path} is corrupt: a <namespace> has no number as its key") from error
+    return Site(
+        dbname=dbname or f"{language}wiki",
+        language=language,
+        article_url=base + slash if slash else f"https://{language}.wikipedia.org/wiki/",
+        namespaces=namespaces,
+        capitalises=root.findtext("siteinfo/case") != "case-sensitive",
+    )
+
+
+def partition(paths: Iterable[Path], *, xml_bytes: int = PARTITION_BYTES) -> list[Partition]:
+    """Split the files of one wiki into parts of about `xml_bytes` of XML that can be read apart.
+
+    Only the two ends of each file are read, which shows whether it is a dump and is whole. A gz
+    file makes one partition, and is found to be cut short only when that is read.
+    """
+    partitions: list[Partition] = []
+    for path in map(Path, paths):
+        site = read_site(path)
+        if partitions and site.dbname != (first := partitions[0]).site.dbname:
+            raise EnelinkError(
+                f"{path} is of {site.dbname} but {first.path} is of {first.site.dbname}: give one wiki's files"
+            )
+        if (ending := tail(path)) is not None and not ending.rstrip().endswith(_END):
+            raise cut_short(path)
+        size, compression = path.stat().st_size, compression_of(path)
+        count = math.ceil(size * {"bz2": _BZ2_RATIO, "gz": 0, "none": 1}[compression] / xml_bytes) or 1
+        unit = CHUNK if compression == "none" else 1
+        starts = sorted({size * number // count // unit * unit for number in range(count)})
+        partitions += [Partition(site, path, start, end - start) for start, end in pairwise([*starts, size])]
+    return partitions
+
+
+def read_pages(part: Partition) -> Iterator[list[Page]]:
+    """A partition's pages of the article and category namespaces, in batches and in dump order."""
+    for batch in _batches(part):
+        pages = (_page(element, part.path) for element in _parse(b"<pages>%b</pages>" % batch, part.path))
+        yield [page for page in pages if page.namespace in (ARTICLE, CATEGORY)]
+
+
+def _header(path: Path) -> bytes:
+    if path.is_dir():
+        raise EnelinkError(f"{path} is a folder: give the dump files in it")
+    head = b""
+    for _, data in chunks(path):
+        head += data
+        if _PAGE in head or len(head) >= CHUNK:
+            break
+    header, *rest = head.replace(_END, _PAGE).split(_PAGE, 1)
+    if not head.strip():
+        raise EnelinkError(f"{path} is empty")
+    if b"<mediawiki" not in header:
+        raise EnelinkError(f"{path} is not a MediaWiki XML dump (plain, gz or bz2, in UTF-8)")
+    if b"<!DOCTYPE" in header:
+        raise EnelinkError(f"{path} has a DOCTYPE, which no dump has: its XML entities are refused")
+    if not rest:
+        raise cut_short(path)
+    return header
+
+
+def _batches(part: Partition) -> Iterator[bytearray]:
+    """Runs of whole <page> elements. The last one is followed into the next partition's bytes."""
+    pending = bytearray()
+    owned = 0  # How much of `pending` is from this partition's bytes.
+    for place, data in chunks(part.path, part.start):
+        pending += data
+        if place < part.start + part.size:
+            owned = len(pending)
+        elif (end := pending.find(_PAGE, owned)) >= 0:
+            yield _from_first_page(pending[:end])
+            return
+        if len(pending) >= BATCH_BYTES:
+            end = max(0, pending.rfind(_PAGE, 0, owned))
+            if len(pending) - end > MAX_PAGE_BYTES + CHUNK:
+                raise _too_large(part.path, pending[end : end + 1000])
+            if end:
+                yield _from_first_page(pending[:end])
+                del pending[:end]
+                owned -= end
+    pending = pending.rstrip()
+    if pending.find(_PAGE) >= 0 and not pending.endswith(_END):
+        raise cut_short(part.path)
+    yield _from_first_page(pending[: -len(_END)])
+
+
+def _from_first_page(xml: bytearray) -> bytearray:
+    start = xml.find(_PAGE)
+    return xml[start:] if start >= 0 else bytearray()
+
+
+def _too_large(path: Path, opening: bytes | bytearray) -> EnelinkError:
+    title = opening.partition(b"<title>")[2].partition(b"</title>")[0].decode(errors="replace")
+    page = f"the page {title}" if title else "a page"
+    return EnelinkError(f"{path}: {page} is over the limit of {MAX_PAGE_BYTES // CHUNK} MiB of XML a page")
+
+
+def _parse(xml: bytes, path: Path) -> etree._Element:
+    # Pages are parsed apart from the header, so they can never use an entity that it declares.
+    parser = etree.XMLParser(resolve_entities=False, remove_blank_text=True, remove_comments=True)
+    try:
+        return etree.fromstring(xml, parser)
+    except etree.XMLSyntaxError as error:
+        before = b"\n".join(xml.split(b"\n", error.lineno or 0)[: error.lineno])
+        _, found, rest = before.rpartition(b"<title>")
+        near = f" near the page {rest[:255].partition(b'<')[0].decode(errors='replace')}" if found else ""
+        raise EnelinkError(f"{path} is corrupt: its XML is not well formed{near}") from error
+
+
+def _page(element: etree._Element, path: Path) -> Page:
+    fields = {child.tag: child for child in element}
+    try:
+        title, redirect = fields["title"].text or "", fields.get("redirect")
+        page_id, namespace = int(fields["id"].text or ""), int(fields["ns"].text or "")
+        if not title or not 0 <= page_id < 1 << 63:
+            raise ValueError
+    except (KeyError, ValueError) as error:
+        name = element.findtext("title") or "without a title"
+        raise EnelinkError(
+            f"{path} is corrupt: the page {name} lacks a proper <title>, <ns> or <id>"
+        ) from error
+    text = ""
+    if namespace in (ARTICLE, CATEGORY) and "revision" in fields:
+        text = next((slot.text or "" for slot in fields["revision"].iterchildren("text")), "")
+    return Page(page_id, namespace, title, None if redirect is None else redirect.get("title", ""), text)
