@@ -68,7 +68,8 @@ def name_of(path: Path) -> str:
     return os.fsencode(path.with_suffix("").as_posix()).decode("utf-8", "backslashreplace")
 
 
-def _opens_a_record(line: str) -> bool:
+def opens_a_record(line: str) -> bool:
+    """Whether a first line is that of JSON lines."""
     try:
         return type(orjson.loads(line)) is dict
     except orjson.JSONDecodeError:
@@ -107,7 +108,7 @@ def _read_stream(path: Path, name: str | None, format_: str | None, options: _Op
             break
     guessed = format_ is None
     if guessed:
-        format_ = "jsonl" if head and _opens_a_record(head[-1][1]) else "text"
+        format_ = "jsonl" if head and opens_a_record(head[-1][1]) else "text"
     for error in undecodable:
         report(error, options.on_error if format_ == "jsonl" else None)
     if format_ == "jsonl":

@@ -1,0 +1,143 @@
+"""Users' labels, as seeds or as gold: names with the types that their files give them."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from enelink.classify import shinra
+from enelink.corpus import files, inline, jsonl, reading, tables
+from enelink.corpus.documents import Document
+from enelink.ene import versions
+from enelink.errors import EnelinkError
+
+_COLUMNS = {
+    "title": ("title", "name", "entity", "タイトル", "記事名", "見出し", "見出し語", "名前", "名称", "表記"),
+    "type": (
+        "type",
+        "ene",
+        "ene_type",
+        "ene_id",
+        "label",
+        "class",
+        "タイプ",
+        "種類",
+        "種別",
+        "分類",
+        "ラベル",
+        "型",
+    ),
+    "also": ("also", "別解"),
+    "sample": ("sample", "group", "グループ"),
+    "page_id": ("page_id", "pageid", "ページID"),
+}
+# A CSV keeps a title such as =LOVE from being a formula by putting an apostrophe before it.
+_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
+
+
+class Label(NamedTuple):
+    """A name and the classes that its label allows: one for a leaf, none for a tag that is no type.
+
+    `also` holds other classes that count as right, and `group` the part of a gold set that it is in.
+    """
+
+    name: str
+    types: tuple[str, ...]
+    page_id: int | None
+    also: tuple[str, ...] = ()
+    group: str | None = None
+
+
+@lru_cache(maxsize=4096)
+def _tag_types(tag: str | None, version: int | None) -> tuple[str, ...]:
+    try:
+        return versions.to_version_7(tag, version) if tag else ()
+    except EnelinkError:
+        return ()
+
+
+def _from_document(document: Document, version: int | None) -> list[Label]:
+    # A mention's label is about its string as used there, not about the page that it links to.
+    return [Label(mention.text, _tag_types(mention.type, version), None) for mention in document.mentions]
+
+
+def _from_entry(record: dict[str, Any], version: int | None) -> list[Label]:
+    title, written, also, group = (record.get(key) for key in ("title", "type", "also", "sample"))
+    if not (isinstance(title, str) and title.strip() and isinstance(written, str)):
+        raise EnelinkError('expected a document ("text"), an entry ("title" and "type") or a SHINRA page')
+    others = [
+        leaf
+        for label in str(also or "").split("|")
+        if label
+        for leaf in versions.to_version_7(label, version)
+    ]
+    page_id = shinra.page_id_of(record.get("page_id"))
+    return [
+        Label(
+            title.strip(),
+            versions.to_version_7(label, version),
+            page_id,
+            tuple(others),
+            str(group) if group else None,
+        )
+        for label in written.split("|")
+    ]
+
+
+def _from_record(record: dict[str, Any], version: int | None) -> list[Label]:
+    if "ENEs" in record:
+        page = shinra.read_page(record, version)
+        return [Label(page.title, types, page.page_id) for types in page.types]
+    if "text" in record and ("mentions" in record or "type" not in record):
+        return _from_document(jsonl.document_from_record(record), version)
+    # Our own export is of version 7, whatever the files beside it are.
+    return _from_entry(record, None if record.get("source") in ("seed", "model") else version)
+
+
+def _format(path: Path, encoding: str) -> str:
+    named = reading.suffix_format(path)
+    if named not in (None, "text"):
+        return str(named)
+    for _, line in files.read_lines(path, encoding):
+        if reading.opens_a_record(line):
+            return "jsonl"
+        if inline.has_type_tags(line):
+            return "inline"
+    return "text"
+
+
+def _read_file(path: Path, format_: str, encoding: str, version: int | None) -> Iterator[Label]:
+    if format_ in ("brat", "inline"):
+        for document in reading.read_documents([path], format=format_, encoding=encoding):
+            yield from _from_document(document, version)
+        return
+    records: Iterator[tuple[int, dict[str, Any]]]
+    if format_ == "jsonl":
+        records, labels_of = jsonl.read_objects(path, files.read_lines(path, encoding)), _from_record
+    else:
+        rows = tables.read_table(path, _COLUMNS, ["title", "type"], encoding=encoding)
+        records = ((line, row | {"title": _FORMULA_GUARD.sub("", row["title"])}) for line, row in rows)
+        labels_of = _from_entry
+    for line, record in records:
+        try:
+            yield from labels_of(record, version)
+        except EnelinkError as error:
+            raise files.located(path, line, error) from None
+
+
+def read_labels(path: Path, *, encoding: str = "utf-8", version: int | None = None) -> Iterator[Label]:
+    """The labels in a file or a folder, in order and with repeats; a page with several types gives several.
+
+    It reads gazetteers (TSV, CSV), inline tags, brat, and JSON lines of documents, dictionary entries or
+    SHINRA's pages. `version` is that of the hierarchy which the file uses; SHINRA's files need it.
+    """
+    versions.check_version(version)
+    path = Path(path)
+    if not path.is_dir():
+        yield from _read_file(path, _format(path, encoding), encoding, version)
+        return
+    for member in reading.files_in(path):
+        # In a corpus's folder, a text with no tags is a document without mentions, not a gazetteer.
+        if (format_ := _format(member, encoding)) != "text":
+            yield from _read_file(member, format_, encoding, version)
