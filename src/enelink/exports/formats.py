@@ -1,0 +1,87 @@
+"""The formats by name, and the call that writes one."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from enelink.classify.threshold import DEFAULT_THRESHOLD
+from enelink.ene.hierarchy import leaves_of
+from enelink.errors import EnelinkError
+from enelink.exports import brat, patterns, shinra, skos, tables, tokenizers
+from enelink.exports.destination import whole_file
+from enelink.exports.selection import Selection
+
+if TYPE_CHECKING:
+    from enelink.api import KnowledgeBase
+
+
+@dataclass(frozen=True)
+class Format:
+    """A writer, which returns the number of entries, and the file suffix that implies it."""
+
+    write: Callable[[Selection, BinaryIO], int]
+    suffix: str | None = None
+    binary: bool = False
+    needs_page_ids: bool = False
+
+
+FORMATS = {
+    "tsv": Format(tables.write_tsv, ".tsv"),
+    "csv": Format(tables.write_csv, ".csv"),
+    "jsonl": Format(tables.write_jsonl, ".jsonl"),
+    "parquet": Format(tables.write_parquet, ".parquet", binary=True),
+    "shinra": Format(shinra.write_2020, needs_page_ids=True),
+    "shinra2022": Format(shinra.write_2022, needs_page_ids=True),
+    "sudachi": Format(tokenizers.write_sudachi),
+    "mecab": Format(tokenizers.write_mecab),
+    "spacy": Format(patterns.write_patterns),
+    "brat": Format(brat.write_brat, needs_page_ids=True),
+    "skos": Format(skos.write_skos, ".ttl"),
+}
+
+
+def _format_name(given: str | None, out: object) -> str:
+    if given is None:
+        suffix = Path(out).suffix.lower() if isinstance(out, str | os.PathLike) else ""
+        return next((name for name, format_ in FORMATS.items() if format_.suffix == suffix), "tsv")
+    if given.lower() not in FORMATS:
+        raise EnelinkError(f"unknown format {given!r}; choose one of {', '.join(FORMATS)}")
+    return given.lower()
+
+
+def export(
+    kb: "KnowledgeBase",
+    out: str | os.PathLike[str] | BinaryIO,
+    *,
+    format: str | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+    all_classes: bool = False,
+    types: Sequence[str] | None = None,
+) -> int:
+    """Write the dictionary to a path, whole or not at all, or to a binary stream; return how many entries.
+
+    With no `format`, a path's suffix chooses one, and else it is TSV. A parent among `types` takes in its
+    children. `Concept` and `Ignored` are left out unless `all_classes` is set.
+    """
+    name = _format_name(format, out)
+    chosen = FORMATS[name]
+    # All that can be refused is refused here, before a header reaches a stream.
+    if not 0 <= threshold <= 1:
+        raise EnelinkError(f"the threshold must be from 0 to 1, not {threshold}")
+    types = [types] if isinstance(types, str) else types
+    for label in types or ():
+        leaves_of(label)
+    if chosen.needs_page_ids and not kb.info["has_page_ids"]:
+        raise EnelinkError(
+            f"the {name} format needs page ids, which the starter knowledge base does not have; "
+            "make a full one with `enelink build`"
+        )
+    entries = Selection(kb, threshold, all_classes, types)
+    if isinstance(out, str | os.PathLike):
+        with whole_file(Path(out).expanduser()) as stream:
+            return chosen.write(entries, stream)
+    if chosen.binary and out.isatty():
+        raise EnelinkError(f"{name} is a binary format, so it is not written to a terminal; add --out FILE")
+    return chosen.write(entries, out)
