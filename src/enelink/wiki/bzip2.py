@@ -37,7 +37,9 @@ def blocks(file: BinaryIO, start: int) -> Iterator[tuple[int, bytes]]:
             elif last != _stream_end(first) + _HEADER_BITS:
                 raise ValueError("no block follows the end of a stream")
         if len(window) < _WINDOW:
-            if marks and (marks[-1][1] or _stream_end(marks[-1][0]) != 8 * len(window)):
+            # With no mark in sight, `start` may lie within the last stream's trailer.
+            whole = not marks[-1][1] and _stream_end(marks[-1][0]) == 8 * len(window) if marks else start > 0
+            if not whole:
                 raise EOFError
             return
         if len(marks) < 2:

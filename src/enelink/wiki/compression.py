@@ -30,7 +30,9 @@ def chunks(path: Path, start: int = 0) -> Iterator[tuple[int, bytes]]:
     with _explained(path), gzip.open(path) if compression == "gz" else path.open("rb") as file:
         if compression == "bz2":
             for place, block in bzip2.blocks(file, start):  # type: ignore[arg-type]
-                yield place, bzip2.decompress(block)
+                data = bzip2.decompress(block)
+                # A block of repeated bytes can hold 46 MB.
+                yield from ((place, data[at : at + 2 * CHUNK]) for at in range(0, len(data), 2 * CHUNK))
         else:
             file.seek(start)
             # Pieces end at whole chunks, so none lies across the border of two partitions.

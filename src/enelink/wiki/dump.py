@@ -86,7 +86,7 @@ def partition(paths: Iterable[Path], *, xml_bytes: int = PARTITION_BYTES) -> lis
         site = read_site(path)
         if partitions and site.dbname != (first := partitions[0]).site.dbname:
             raise EnelinkError(
-                f"{path} is of {site.dbname} but {first.path} is of {first.site.dbname}: give one wiki's files"
+                f"{path} is of {site.dbname} but {first.path} is of {first.site.dbname}: give only one wiki"
             )
         if (ending := tail(path)) is not None and not ending.rstrip().endswith(_END):
             raise cut_short(path)
@@ -101,6 +101,8 @@ def partition(paths: Iterable[Path], *, xml_bytes: int = PARTITION_BYTES) -> lis
 def read_pages(part: Partition) -> Iterator[list[Page]]:
     """A partition's pages of the article and category namespaces, in batches and in dump order."""
     for batch in _batches(part):
+        if len(batch) > MAX_PAGE_BYTES and len(largest := max(batch.split(_PAGE), key=len)) > MAX_PAGE_BYTES:
+            raise _too_large(part.path, largest)
         pages = (_page(element, part.path) for element in _parse(b"<pages>%b</pages>" % batch, part.path))
         yield [page for page in pages if page.namespace in (ARTICLE, CATEGORY)]
 

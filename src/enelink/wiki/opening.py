@@ -38,23 +38,27 @@ def read_opening(title: str, text: str, bold: list[str]) -> Opening:
     lines = text.split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED]
     # A note to the reader may stand before the paragraph that names the subject.
     paragraph = next((line for line in lines if bold and bold[0] in line), lines[0])
-    sentence = _first_sentence(paragraph[:MAX_CHARACTERS])
-    names, readings = list(bold), []
+    sentence = _first_sentence(
+        paragraph[:MAX_CHARACTERS], len(subject) if paragraph.startswith(subject) else 0
+    )
+    names, readings = list(bold), [subject.replace(" ", "")] if _READING.fullmatch(subject) else []
     squeezed = subject.replace(" ", "")
     for name in sorted(bold, key=lambda name: name.replace(" ", "") != squeezed) or [subject]:
-        at = paragraph.find(name)
-        if at >= 0 and (bracket := _BRACKET.match(paragraph, at + len(name))):
-            for value, is_reading in _bracketed(bracket[1]):
-                (readings if is_reading else names).append(value)
+        for value, is_reading in _bracketed(_bracket_after(name, paragraph)):
+            (readings if is_reading else names).append(value)
+        # Without the title's own reading, another name's would be taken for it.
+        readings = readings or [""]
     for stated in _alias_statement().finditer(paragraph):
         names += _QUOTED.findall(stated[1]) or stated[1].split("、")
     names = [name for name in dict.fromkeys(map(str.strip, names)) if 0 < len(name) <= _LONGEST_NAME]
-    return Opening(sentence, names[:MAX_NAMES], list(dict.fromkeys(readings))[:MAX_NAMES])
+    readings = list(dict.fromkeys(readings)) if readings[0] else []
+    return Opening(sentence, names[:MAX_NAMES], readings[:MAX_NAMES])
 
 
-def _first_sentence(paragraph: str) -> str:
+def _first_sentence(paragraph: str, name_end: int) -> str:
+    """Up to the first full stop that is neither in brackets nor in the subject's name."""
     depth = 0
-    for mark in _PUNCTUATION.finditer(paragraph):
+    for mark in _PUNCTUATION.finditer(paragraph, name_end):
         if mark[0] in "（(「『":
             depth += 1
         elif mark[0] in "）)」』":
@@ -62,6 +66,15 @@ def _first_sentence(paragraph: str) -> str:
         elif depth == 0:
             return paragraph[: mark.end()]
     return paragraph
+
+
+def _bracket_after(name: str, paragraph: str) -> str:
+    at = paragraph.find(name)
+    while at >= 0:
+        if bracket := _BRACKET.match(paragraph, at + len(name)):
+            return bracket[1]
+        at = paragraph.find(name, at + len(name) + 1)
+    return ""
 
 
 def _bracketed(contents: str) -> Iterator[tuple[str, bool]]:

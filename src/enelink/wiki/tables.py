@@ -73,7 +73,7 @@ def scan_partition(partition: Partition, text_share: float) -> Iterator[Scanned]
 
 
 def scan_pages(pages: list[Page], site: Site, text_share: float) -> Scanned:
-    """The tables of some article, redirect and category pages. A page's `length` is that of its plain text."""
+    """The tables of some articles, redirects and categories. `length` is that of the plain text."""
     redirects, sections, wikitexts = zip(*(_split_redirect(page, site) for page in pages), strict=True)
     markup = scan(wikitexts, site)
     ids = np.array([page.page_id for page in pages], np.int64)

@@ -33,8 +33,8 @@ def normalize_title(written: str, capitalise: bool = True) -> str | None:
     title = normalize_spacing(written).partition("#")[0].rstrip(" ")
     if not title or _ILLEGAL.search(title):
         return None
-    # MediaWiki leaves ß and Georgian letters as they are.
-    if capitalise and title[0].islower() and len(capital := title[0].title()) == 1:
+    # Title case, unlike upper case, leaves Georgian letters alone; ß would become two.
+    if capitalise and unicodedata.category(title[0]) == "Ll" and len(capital := title[0].title()) == 1:
         return capital + title[1:]
     return title
 

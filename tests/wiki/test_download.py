@@ -1,0 +1,208 @@
+import json
+import random
+import shutil
+import time
+from email.utils import formatdate
+from types import SimpleNamespace
+
+import pytest
+from filelock import FileLock
+from rich.progress import Progress
+
+from enelink.errors import EnelinkError
+from enelink.wiki import releases, transfer
+from enelink.wiki.download import download, missing_bytes, plan
+from mirror import Mirror
+
+PART = random.Random(0).randbytes(10_000)
+
+
+@pytest.fixture(autouse=True)
+def origin(monkeypatch):
+    """Stands in for the default hosts, so that no test can reach them."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with Mirror() as server:
+        monkeypatch.setattr(releases, "WIKIMEDIA", server.url)
+        monkeypatch.setattr(releases, "DBPEDIA", server.url)
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    seconds = []
+    monkeypatch.setattr(transfer, "time", SimpleNamespace(sleep=seconds.append, time=time.time))
+    return seconds
+
+
+@pytest.fixture
+def mirror():
+    with Mirror() as server:
+        (server.part,) = server.add_monthly("20260101", [PART], page_props=b"props", langlinks=b"links")
+        yield server
+
+
+def ranges(mirror):
+    return [request.range for request in mirror.requests if request.path == mirror.part]
+
+
+def test_downloads_the_parts_in_page_order_without_their_indexes(mirror, origin, tmp_path):
+    parts = [b"part %d" % number for number in range(12)]
+    mirror.add_monthly("20260201", parts, page_props=b"new props")
+    planned, progress = plan(mirror=mirror.url + "/"), Progress(disable=True)
+    files = download(planned, tmp_path, progress=progress)
+    assert planned.date == "2026-02-01"
+    assert [path.read_bytes() for path in files.dumps] == parts
+    assert (files.page_props.read_bytes(), files.langlinks, files.dbpedia) == (b"new props", None, None)
+    assert progress.tasks[0].completed == planned.total_bytes == len(b"".join(parts) + b"new props")
+    assert origin.requests == []
+
+
+def test_without_a_mirror_it_asks_the_default_host(origin):
+    origin.add_monthly("20250101", [PART], wiki="ltgwiki")
+    planned = plan("ltgwiki")
+    assert (planned.date, planned.page_props) == ("2025-01-01", None)
+
+
+def test_passes_over_unfinished_dumps(mirror):
+    mirror.add_monthly("20260201", [PART], status="in-progress")
+    mirror.add_export("2026-03-01", [PART], finished=False)
+    mirror.files["/jawiki/20260401/dumpstatus.json"] = b'{"jobs": {"artic'
+    del mirror.files[mirror.add_export("2026-05-01", [PART, PART])[1]]
+    assert plan(mirror=mirror.url).date == "2026-01-01"
+    with pytest.raises(EnelinkError, match=r"no complete dump of jawiki for 2026-02-01: it lists 2026-05-01"):
+        plan(mirror=mirror.url, date="20260201")
+
+
+def test_takes_the_recombined_file_where_there_are_no_parts(mirror):
+    status = "/jawiki/20260101/dumpstatus.json"
+    mirror.files[status] = mirror.files[status].replace(b"multistreamdump", b"multistreamdumprecombine")
+    assert [file.size for file in plan(mirror=mirror.url).dumps] == [len(PART)]
+
+
+@pytest.mark.parametrize("allows_head", [True, False])
+def test_a_newer_content_export_gets_its_tables_from_a_monthly_dump(mirror, tmp_path, allows_head):
+    mirror.allows_head = allows_head
+    mirror.add_export("2026-02-01", [b"one", b"two"])
+    files = download(plan(mirror=mirror.url), tmp_path)
+    assert [path.read_bytes() for path in (*files.dumps, files.page_props)] == [b"one", b"two", b"props"]
+
+
+@pytest.mark.parametrize("date", ["20260101", "2026-01-01", "2026/01/01"])
+def test_takes_the_date_asked_for(mirror, date):
+    mirror.add_export("2026-02-01", [PART])
+    assert plan(mirror=mirror.url, date=date).dumps[0].url == mirror.url + mirror.part
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"date": "20261301"}, "not a date"),
+        ({"wiki": "../jawiki"}, "not the name of a wiki"),
+        ({"wiki": "xxwiki"}, "it lists none"),
+        ({"mirror": "127.0.0.1/dumps"}, "not an address"),
+    ],
+)
+def test_refuses_bad_options(mirror, options, message):
+    with pytest.raises(EnelinkError, match=message):
+        plan(**{"mirror": mirror.url} | options)
+
+
+def test_dbpedia_comes_from_the_mirror_or_else_its_own_host(mirror, origin, tmp_path):
+    origin.files[releases.DBPEDIA_PATH] = b"origin"
+    files = download(plan(mirror=mirror.url, with_dbpedia=True), tmp_path / "first")
+    assert (files.langlinks.read_bytes(), files.dbpedia.read_bytes()) == (b"links", b"origin")
+    mirror.files[releases.DBPEDIA_PATH] = b"copy"
+    assert download(plan(mirror=mirror.url, with_dbpedia=True), tmp_path).dbpedia.read_bytes() == b"copy"
+
+
+def test_resumes_for_as_long_as_dropped_connections_bring_something(mirror, tmp_path):
+    mirror.drop_after = 1000
+    assert download(plan(mirror=mirror.url), tmp_path).dumps[0].read_bytes() == PART
+    assert ranges(mirror) == [None, *(f"bytes={start}-" for start in range(1000, 10_000, 1000))]
+
+
+def test_starts_again_where_range_is_ignored(mirror, tmp_path):
+    mirror.ignores_range, mirror.drop_after, mirror.drops = True, 4000, 1
+    assert download(plan(mirror=mirror.url), tmp_path).dumps[0].read_bytes() == PART
+    assert ranges(mirror) == [None, "bytes=4000-"]
+
+
+def test_a_failed_download_goes_on_next_time_and_a_finished_one_is_kept(mirror, tmp_path):
+    planned = plan(mirror=mirror.url)
+    mirror.ignores_range, mirror.drop_after = True, 4000
+    with pytest.raises(EnelinkError, match="Run the same command"):
+        download(planned, tmp_path)
+    assert not list(tmp_path.glob("*.bz2"))
+    assert missing_bytes(planned, tmp_path) == planned.total_bytes - 4000
+    mirror.ignores_range, mirror.drop_after, mirror.requests = False, None, []
+    for _ in range(2):
+        assert download(planned, tmp_path).dumps[0].read_bytes() == PART
+    assert ranges(mirror) == ["bytes=4000-"]
+
+
+@pytest.mark.parametrize("suffix", ["", ".part"])
+@pytest.mark.parametrize("size", [100, len(PART), len(PART) + 1])
+def test_replaces_damaged_bytes_on_disk(mirror, tmp_path, suffix, size):
+    planned = plan(mirror=mirror.url)
+    (tmp_path / (planned.dumps[0].name + suffix)).write_bytes(bytes(size))
+    assert download(planned, tmp_path).dumps[0].read_bytes() == PART
+
+
+def test_waits_as_long_as_the_server_asks(mirror, tmp_path, waits):
+    mirror.refusals = [(429, "7")]
+    planned = plan(mirror=mirror.url)
+    mirror.refusals = [(429, formatdate(time.time() + 120, usegmt=True)), (503, None), (429, "soon")]
+    assert download(planned, tmp_path).dumps[0].read_bytes() == PART
+    assert waits == [7, pytest.approx(115, abs=5), 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("refusals", "message"),
+    [([(429, "7200")], "120 minutes"), ([(429, None)] * 6, "429 Too Many"), ([(403, None)], "403 Forbidden")],
+)
+def test_says_why_it_gives_up(mirror, refusals, message):
+    mirror.refusals = list(refusals)
+    with pytest.raises(EnelinkError, match=message):
+        plan(mirror=mirror.url)
+    assert len(mirror.requests) == len(refusals)
+
+
+@pytest.mark.parametrize("served", [bytes(len(PART)), PART * 2], ids=["other bytes", "too long"])
+@pytest.mark.parametrize("export", [False, True])
+def test_keeps_nothing_that_fails_its_checksum(mirror, tmp_path, served, export):
+    path = mirror.add_export("2026-02-01", [PART])[0] if export else mirror.part
+    planned = plan(mirror=mirror.url)
+    mirror.files[path] = served
+    with pytest.raises(EnelinkError, match="checksum"):
+        download(planned, tmp_path)
+    assert not list(tmp_path.glob("jawiki*"))
+
+
+@pytest.mark.parametrize(
+    "name", ["../a.xml.bz2", "b/../../a.xml.bz2", "/a.xml.bz2", "..\\a.xml", "C:a.xml", ".."]
+)
+def test_refuses_a_name_that_leads_out_of_the_folder(mirror, name):
+    job = {"status": "done", "files": {name: {"size": 1, "sha1": "0" * 40}}}
+    mirror.files["/jawiki/20260201/dumpstatus.json"] = json.dumps(
+        {"jobs": {"articlesmultistreamdump": job}}
+    ).encode()
+    sums = "/other/mediawiki_content_current/jawiki/2026-03-01/xml/bzip2/SHA256SUMS"
+    mirror.files[sums] = f"{'0' * 64}  {name}\n".encode()
+    for date in ("20260201", "20260301"):
+        with pytest.raises(EnelinkError, match="lead out of the folder"):
+            plan(mirror=mirror.url, date=date)
+
+
+def test_stops_before_the_first_byte_if_the_disk_is_too_small(mirror, tmp_path, monkeypatch):
+    planned = plan(mirror=mirror.url)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=planned.total_bytes + 500))
+    with pytest.raises(EnelinkError, match="not enough disk space"):
+        download(planned, tmp_path, extra_disk=501)
+    assert ranges(mirror) == []
+    download(planned, tmp_path, extra_disk=500)
+    assert download(planned, tmp_path, extra_disk=planned.total_bytes).dumps[0].read_bytes() == PART
+
+
+def test_two_downloads_do_not_share_a_folder(mirror, tmp_path):
+    with FileLock(tmp_path / ".lock"), pytest.raises(EnelinkError, match="another build"):
+        download(plan(mirror=mirror.url), tmp_path)
