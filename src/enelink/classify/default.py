@@ -1,0 +1,121 @@
+"""The default classifier: the rules, a model of titles and a model of pages, pooled."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy import sparse
+
+from enelink.classify.evidence import rule_contributions, rule_distribution
+from enelink.classify.linear import Floats, LinearModel
+from enelink.classify.priors import PRIOR
+from enelink.classify.redirects import redirect_distribution
+from enelink.classify.rules import all_rules
+from enelink.classify.softmax import softmax
+from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, IGNORED
+
+# No expert may rule a class out: it counts as giving each at least this share of its prior.
+_FLOOR = 0.01
+
+
+class Pool(NamedTuple):
+    """How far each expert's log-odds count, for a page with a body and for a bare title.
+
+    The experts are the rules, the title model and the page model, and lastly the prior that they share.
+    """
+
+    body: tuple[float, ...] = (0.85, 0.35, 0.35, 1.0)
+    bare: tuple[float, ...] = (0.45, 0.8, 0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Classifier:
+    title: LinearModel
+    page: LinearModel
+    pool: Pool
+
+    def reason_names(self) -> list[str]:
+        """The names of the columns of `contributions`."""
+        rules = [f"{rule.source} rule: {rule.pattern} → {rule.types}" for rule in all_rules()]
+        return [*rules, *self.title.vocabulary.names(), *self.page.vocabulary.names()]
+
+
+class Prediction(NamedTuple):
+    """`probabilities` is pages by classes; `contributions` is pages by reasons, for the likeliest class."""
+
+    probabilities: Floats
+    contributions: sparse.csr_array
+    # Whether each page is a redirect that has its target's type.
+    inherited: NDArray[np.bool_]
+
+
+def _encoded(classifier: Classifier, described: pa.Table) -> list[sparse.csr_array]:
+    return [
+        model.vocabulary.encode(described, balanced=True) for model in (classifier.title, classifier.page)
+    ]
+
+
+def opinions(
+    classifier: Classifier, described: pa.Table, encoded: list[sparse.csr_array] | None = None
+) -> list[Floats]:
+    """Each expert's log-odds against the prior, pages by classes, and then the log of the prior."""
+    title, page = encoded or _encoded(classifier, described)
+    experts = (
+        rule_distribution(described),
+        softmax(classifier.title.scores(title)),
+        softmax(classifier.page.scores(page)),
+    )
+    floors = (_FLOOR**2, _FLOOR, _FLOOR)
+    lifts = [np.log(expert / PRIOR + floor) for expert, floor in zip(experts, floors, strict=True)]
+    return [*lifts, np.broadcast_to(np.log(PRIOR), lifts[0].shape)]
+
+
+def predict(classifier: Classifier, described: pa.Table) -> Prediction:
+    """Type the pages of a table with all the feature groups. A redirect's target should be among them."""
+    encoded = _encoded(classifier, described)
+    has_body = described["has_body"].to_numpy()[:, None]
+    weights = np.where(has_body, classifier.pool.body, classifier.pool.bare).astype(np.float32).T[:, :, None]
+    scores = np.zeros((len(described), len(CLASSES)), np.float32)
+    for weight, opinion in zip(weights, opinions(classifier, described, encoded), strict=True):
+        scores += weight * opinion
+    probabilities = softmax(scores)
+    certainly_ignored = np.eye(len(CLASSES), dtype=np.float32)[CLASS_INDEX[IGNORED]]
+    probabilities[described["disambiguation"].to_numpy()] = certainly_ignored
+    probabilities = restricted(probabilities, described["allowed"])
+    targets = pc.index_in(described["target"], described["title"].combine_chunks()).fill_null(-1).to_numpy()
+    redirects = np.flatnonzero(targets >= 0)
+    relations = described["relation"].to_numpy()[redirects]
+    probabilities[redirects] = redirect_distribution(
+        probabilities[redirects], probabilities[targets[redirects]], relations
+    )
+    probabilities = restricted(probabilities, described["allowed"])
+    best = probabilities.argmax(axis=1)
+    added = [
+        rule_contributions(described, best),
+        classifier.title.contributions(encoded[0], best),
+        classifier.page.contributions(encoded[1], best),
+    ]
+    for weight, matrix in zip(weights, added, strict=False):
+        matrix.data *= np.repeat(weight[:, 0], np.diff(matrix.indptr))
+    return Prediction(
+        probabilities, sparse.hstack(added, format="csr"), (targets >= 0) & (best == best[targets])
+    )
+
+
+def allowed_mask(allowed: pa.ChunkedArray) -> NDArray[np.bool_]:
+    """Pages by classes, from a column that lists the classes that each page's seed allows."""
+    lists = allowed.combine_chunks()
+    mask = np.zeros((len(lists), len(CLASSES)), bool)
+    mask[pc.list_parent_indices(lists).to_numpy(), lists.flatten().to_numpy()] = True
+    return mask
+
+
+def restricted(probabilities: Floats, allowed: pa.ChunkedArray) -> Floats:
+    """The distributions, each cut down to the classes that the page's seed allows, if it has one."""
+    seeded = np.flatnonzero(pc.list_value_length(allowed).to_numpy())
+    masses = (probabilities[seeded] + 1e-12) * allowed_mask(allowed.take(seeded))
+    probabilities[seeded] = masses / masses.sum(axis=1, keepdims=True)
+    return probabilities

@@ -1,0 +1,134 @@
+"""From the votes of rules to a distribution over the classes.
+
+A rule names what an individual would be. Whether the page is about an individual at all, or about a
+general noun, is weighed apart from that, by the cues.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numba
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy import sparse, special
+
+from enelink import data
+from enelink.classify import priors
+from enelink.classify.linear import Floats
+from enelink.classify.rules import all_rules
+from enelink.classify.softmax import normalised
+from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, leaves_under
+
+# Alone, a vote gives its types the odds of its precision. Two that agree multiply theirs, and by this as well.
+_AGREEMENT = 3.0
+# Each later choice in `A|B|C` is this much less likely than the one before.
+_NEXT_CHOICE = 0.4
+_FIRM = 0.95
+# Infoboxes and categories of stations or people are seldom found on a general noun's page.
+_NAMING = {"infobox": 0.7, "category": 0.4, "qualifier": 0.7, "title": 0.0, "head": 0.0, "section": 0.5}
+
+
+class Cue(NamedTuple):
+    name: str
+    field: str
+    pattern: str
+    weight: float
+
+
+CUES = [
+    Cue(name, field, pattern, float(weight))
+    for name, field, pattern, weight in data.rows("classify/cues.tsv")
+]
+
+
+def find_cues(fields: Mapping[str, Sequence[str]]) -> NDArray[np.bool_]:
+    """Pages by `CUES`, given each field's text for every page."""
+    texts = {field: pa.array(values, pa.string()) for field, values in fields.items()}
+    found = [pc.match_substring_regex(texts[cue.field], cue.pattern) for cue in CUES]
+    return np.column_stack([column.to_numpy(zero_copy_only=False) for column in found])
+
+
+class _Tables(NamedTuple):
+    """For each rule: its strength in log-odds, how far it speaks for an individual, and its row of `shares`."""
+
+    strength: Floats
+    naming: Floats
+    firm: NDArray[np.bool_]
+    outcome: NDArray[np.int32]
+    shares: Floats
+
+
+def shares_of(types: str) -> Floats:
+    """How a rule's vote is divided among the classes."""
+    shares = np.zeros(len(CLASSES), np.float32)
+    for place, node in enumerate(types.split("|")):
+        leaves = [CLASS_INDEX[leaf] for leaf in leaves_under(node)]
+        shares[leaves] += _NEXT_CHOICE**place * priors.PRIOR[leaves] / priors.PRIOR[leaves].sum()
+    return shares / (shares.sum() or 1)
+
+
+@cache
+def _tables() -> _Tables:
+    rules = all_rules()
+    outcomes = {types: number for number, types in enumerate(dict.fromkeys(rule.types for rule in rules))}
+    shares = np.array([shares_of(types) for types in outcomes])
+    outcome = np.array([outcomes[rule.types] for rule in rules], np.int32)
+    precision = np.array([rule.precision for rule in rules], np.float32).clip(max=0.999)
+    strength = np.log1p(_AGREEMENT * precision / (1 - precision))
+    individual = shares @ np.array([name in priors.INDIVIDUAL for name in CLASSES], np.float32)
+    naming = np.array([_NAMING[rule.source] for rule in rules], np.float32) * individual[outcome]
+    firm = np.array([rule.source in ("infobox", "category") for rule in rules]) & (precision >= _FIRM)
+    return _Tables(strength, naming, firm, outcome, shares)
+
+
+def _strengths(described: pa.Table) -> sparse.csr_array:
+    """Pages by rules."""
+    votes = described["votes"].combine_chunks()
+    rules = votes.flatten().to_numpy()
+    values = pc.list_flatten(described["vote_weights"]).to_numpy() * _tables().strength[rules]
+    starts = np.append(0, np.cumsum(votes.value_lengths().to_numpy()))
+    return sparse.csr_array((values, rules, starts), shape=(len(votes), len(all_rules())))
+
+
+def rule_distribution(described: pa.Table) -> Floats:
+    """Pages by classes, from the `votes`, `vote_weights` and `generality` columns."""
+    tables, votes = _tables(), _strengths(described)
+    odds = np.zeros((len(described), len(CLASSES)), np.float32)
+    _add_odds(votes.indptr.astype(np.int64), tables.outcome[votes.indices], votes.data, tables.shares, odds)
+    general = special.expit(described["generality"].to_numpy() - votes @ tables.naming)[:, None]
+    as_general = normalised(priors.GENERAL + odds @ sparse.csr_array(priors.KINDS))
+    return np.asarray(general * as_general + (1 - general) * normalised(priors.NAMED + odds), np.float32)
+
+
+def rule_contributions(described: pa.Table, classes: NDArray[np.integer]) -> sparse.csr_array:
+    """Pages by rules: the strength of each vote that agrees with the page's class."""
+    tables, votes = _tables(), _strengths(described)
+    agrees = (tables.shares + tables.shares @ priors.KINDS) > 0
+    votes.data *= agrees[tables.outcome[votes.indices], np.repeat(classes, np.diff(votes.indptr))]
+    return votes
+
+
+def firm_votes(described: pa.Table, classes: NDArray[np.integer]) -> NDArray[np.bool_]:
+    """Whether a precise infobox or category rule speaks for each page's class."""
+    return np.asarray(rule_contributions(described, classes) @ _tables().firm > 0)
+
+
+@numba.njit(cache=True)
+def _add_odds(
+    starts: NDArray[np.int64], outcomes: NDArray[np.int32], strengths: Floats, shares: Floats, odds: Floats
+) -> None:
+    """`starts` cuts the votes into pages. A class takes the largest share that any vote gives it."""
+    total, share = np.zeros(shares.shape[1], np.float32), np.zeros(shares.shape[1], np.float32)
+    for row in range(len(odds)):
+        total[:], share[:] = 0, 0
+        for vote in range(starts[row], starts[row + 1]):
+            for kind in range(len(total)):
+                given = shares[outcomes[vote], kind]
+                total[kind] += strengths[vote] * (given > 0)
+                share[kind] = max(share[kind], given)
+        for kind in range(len(total)):
+            if total[kind] > 0:
+                odds[row, kind] = share[kind] * np.expm1(min(total[kind], 30)) / _AGREEMENT

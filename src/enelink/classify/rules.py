@@ -1,0 +1,195 @@
+"""The shipped rules, and which of them a page sets off."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from enelink import data
+from enelink.classify import gazetteer
+from enelink.classify.pages import Page, split_title
+from enelink.classify.priors import INDIVIDUAL
+from enelink.text.language import Word, language
+
+SOURCES = ("infobox", "category", "head", "title", "qualifier", "section")
+_SILENT = "-"
+# How much of its rule's strength a vote has, where it is not all.
+_INSIDE_A_WORD = 0.3
+_LATER_PHRASE = 0.6
+_LATER_INFOBOX = 0.4
+_OTHER_TEMPLATE = 0.7
+_HEAD_OF_QUALIFIER = 0.8
+_HEAD_OF_SET_CATEGORY = 0.45
+_HEAD_OF_TOPIC_CATEGORY = 0.2
+_GAZETTEER_HEAD_PRECISION = 0.7
+
+
+class Rule(NamedTuple):
+    """`types` is one or more nodes joined by `|`, the likeliest first."""
+
+    source: str
+    pattern: str
+    types: str
+    precision: float
+
+
+class Vote(NamedTuple):
+    """A place in `all_rules()`, and how much of that rule's strength applies."""
+
+    rule: int
+    weight: float
+
+
+@cache
+def all_rules() -> list[Rule]:
+    """The rule files, and the gazetteer's common nouns as heads: a kind of 寿司 is a Dish too."""
+    nouns = [
+        Rule(
+            "head",
+            entry.title,
+            "Person" if entry.type == "Position_Vocation" else entry.type,
+            _GAZETTEER_HEAD_PRECISION,
+        )
+        for entry in gazetteer.shipped()
+        if entry.type not in INDIVIDUAL and entry.type != "Ignored" and 1 < len(entry.title) <= 8
+    ]
+    return nouns + [
+        Rule(source, pattern, types, float(precision))
+        for source in SOURCES
+        for pattern, types, precision in data.rows(f"rules/{source}.tsv")
+    ]
+
+
+def _template_key(name: str) -> str:
+    return name.replace("_", " ").casefold()
+
+
+class Matcher:
+    """One source's rules. Where two have the same pattern, the later wins."""
+
+    def __init__(self, source: str) -> None:
+        self._whole: dict[str, int] = {}
+        self._suffixes: dict[str, int] = {}
+        self._expressions: list[tuple[re.Pattern[str], int]] = []
+        for number, rule in enumerate(all_rules()):
+            if rule.source != source:
+                continue
+            if source == "infobox":
+                self._whole[_template_key(rule.pattern)] = number
+            elif rule.pattern.startswith("re:"):
+                self._expressions.append((re.compile(rule.pattern[3:]), number))
+            else:
+                table = self._whole if rule.pattern.startswith("^") else self._suffixes
+                table[unicodedata.normalize("NFKC", rule.pattern.removeprefix("^"))] = number
+        lengths = defaultdict(set)
+        for suffix in self._suffixes:
+            lengths[suffix[-1]].add(len(suffix))
+        self._lengths = {last: sorted(found, reverse=True) for last, found in lengths.items()}
+
+    def match(self, text: str) -> tuple[int, int] | None:
+        """The rule that applies, and where in the text its suffix starts (0 for the other patterns)."""
+        for expression, number in self._expressions:
+            if expression.search(text):
+                return number, 0
+        if text in self._whole:
+            return self._whole[text], 0
+        for length in self._lengths.get(text[-1:], ()):
+            if length <= len(text) and text[-length:] in self._suffixes:
+                return self._suffixes[text[-length:]], len(text) - length
+        return None
+
+
+matcher = cache(Matcher)
+
+
+def _votes(source: str, text: str, weight: float, words: Sequence[Word] | None = None) -> list[Vote] | None:
+    """The vote of the rule that matches; no vote if that rule is silent; None if no rule matches."""
+    found = matcher(source).match(text)
+    if found is None:
+        return None
+    number, start = found
+    if all_rules()[number].types == _SILENT:
+        return []
+    if start and _splits_word(source, text, start, words):
+        weight *= _INSIDE_A_WORD
+    return [Vote(number, weight)]
+
+
+def _splits_word(source: str, text: str, start: int, words: Sequence[Word] | None) -> bool:
+    """Whether a suffix is an accident of spelling, as 川 is in the surname 江川, and パン in ジャパン."""
+    if source == "title" and words:
+        return len(words[-1].surface) > len(text) - start and "人名" in words[-1].pos
+    if "ァ" <= text[start - 1] <= "ー" and "ァ" <= text[start] <= "ー" and len(text) - start <= 2:
+        return len(language("ja").words(text)[-1].surface) > len(text) - start
+    return False
+
+
+def _with_fallback(source: str, text: str, head_weight: float) -> list[Vote]:
+    votes = _votes(source, text, 1.0)
+    return (_votes("head", text, head_weight) or []) if votes is None else votes
+
+
+def title_votes(name: str, words: Sequence[Word]) -> list[Vote]:
+    return _votes("title", name, 1.0, words) or []
+
+
+def qualifier_votes(qualifier: str) -> list[Vote]:
+    return _with_fallback("qualifier", qualifier, _HEAD_OF_QUALIFIER) if qualifier else []
+
+
+def section_votes(section: str) -> list[Vote]:
+    return (section and _votes("section", unicodedata.normalize("NFKC", section), 1.0)) or []
+
+
+def head_votes(phrases: Iterable[str]) -> list[Vote]:
+    votes: list[Vote] = []
+    for phrase in phrases:
+        votes += _votes("head", phrase, _LATER_PHRASE if votes else 1.0) or []
+    return _damped(votes)
+
+
+@lru_cache(maxsize=1 << 16)
+def _template_votes(name: str, weight: float) -> list[Vote]:
+    return _votes("infobox", _template_key(name), weight) or []
+
+
+def template_votes(page: Page) -> list[Vote]:
+    """A later infobox often describes a part of the subject: a novel's film, or a company's shop."""
+    votes: list[Vote] = []
+    for name in page.infobox:
+        votes += _template_votes(name, _LATER_INFOBOX if votes else 1.0)
+    for name in page.templates:
+        votes += _template_votes(name, _LATER_INFOBOX if votes else _OTHER_TEMPLATE)
+    return _damped(votes)
+
+
+@lru_cache(maxsize=1 << 19)
+def _category_votes(category: str) -> tuple[Vote, ...]:
+    votes = _votes("category", unicodedata.normalize("NFKC", category), 1.0)
+    if votes is None:
+        name, _ = split_title(category)
+        # 日本の大学 holds universities, but 東京大学 holds whatever has to do with that one.
+        votes = _with_fallback(
+            "category", name, _HEAD_OF_SET_CATEGORY if "の" in name else _HEAD_OF_TOPIC_CATEGORY
+        )
+    return tuple(votes)
+
+
+def category_votes(page: Page) -> list[Vote]:
+    return _damped([vote for name in page.categories if name != page.title for vote in _category_votes(name)])
+
+
+def _damped(votes: list[Vote]) -> list[Vote]:
+    """Votes of one source are far from independent, so the nth for the same types counts 1/n²."""
+    if len(votes) < 2:
+        return votes
+    rules = all_rules()
+    seen: dict[str, int] = {}
+    damped = []
+    for rule, weight in sorted(votes, key=lambda vote: -vote.weight * rules[vote.rule].precision):
+        count = seen[rules[rule].types] = seen.get(rules[rule].types, 0) + 1
+        if count <= 3:
+            damped.append(Vote(rule, weight / count**2))
+    return damped
