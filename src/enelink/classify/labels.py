@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from enelink.classify import shinra
 from enelink.corpus import files, inline, jsonl, reading, tables
 from enelink.corpus.documents import Document
+from enelink.corpus.names import ANNOTATORS
 from enelink.ene import versions
 from enelink.errors import EnelinkError
 
@@ -96,7 +97,7 @@ def _from_record(record: dict[str, Any], version: int | None) -> list[Label]:
 
 
 def _format(path: Path, encoding: str) -> str:
-    named = reading.suffix_format(path)
+    named = "annotated" if path.is_dir() else reading.suffix_format(path)
     if named not in (None, "text"):
         return str(named)
     for _, line in files.read_lines(path, encoding):
@@ -108,8 +109,9 @@ def _format(path: Path, encoding: str) -> str:
 
 
 def _read_file(path: Path, format_: str, encoding: str, version: int | None) -> Iterator[Label]:
-    if format_ in ("brat", "inline"):
-        for document in reading.read_documents([path], format=format_, encoding=encoding):
+    if format_ in ("brat", "inline", "conll", "annotated"):
+        named = None if format_ == "annotated" else format_
+        for document in reading.read_documents([path], format=named, encoding=encoding):
             yield from _from_document(document, version)
         return
     records: Iterator[tuple[int, dict[str, Any]]]
@@ -134,7 +136,7 @@ def read_labels(path: Path, *, encoding: str = "utf-8", version: int | None = No
     """
     versions.check_version(version)
     path = Path(path)
-    if not path.is_dir():
+    if not path.is_dir() or (path / ANNOTATORS).is_dir():
         yield from _read_file(path, _format(path, encoding), encoding, version)
         return
     for member in reading.files_in(path):

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from enelink.errors import EnelinkError
 
@@ -72,16 +73,46 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
     return "".join(line for _, line in read_lines(path, encoding))
 
 
+def text_file(text: str) -> str:
+    """What a `.txt` file must hold to be read as `text`: readers drop one BOM from its start."""
+    return BOM + text if text.startswith(BOM) else text
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[io.TextIOWrapper]:
-    """A UTF-8 stream whose content takes the place of `path`, on disk, only if the block ends well."""
+def replacing(path: Path, *, durable: bool = True) -> Iterator[io.TextIOWrapper]:
+    """A UTF-8 stream whose content takes the place of `path` only if the block ends well.
+
+    If `durable`, the content is on the disk by then, and outlasts a power cut.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         with draft.open("x", encoding="utf-8", newline="") as stream:
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
+            if durable:
+                stream.flush()
+                os.fsync(stream.fileno())
         draft.replace(path)
+        if durable and os.name == "posix":
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def output(path: Path | None) -> Iterator[TextIO]:
+    """Where a command's result goes: stdout, or a file that is replaced only when the result is whole."""
+    if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        yield sys.stdout
+    elif path.exists() and not path.is_file():
+        with path.open("w", encoding="utf-8", newline="") as device:
+            yield device
+    else:
+        with replacing(path.resolve()) as stream:
+            yield stream

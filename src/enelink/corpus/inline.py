@@ -1,12 +1,14 @@
 """Inline tags, as in the GSK corpus: `<Person>田中</Person>さん`. They nest, and are not well-formed XML."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from html import escape
 from pathlib import Path
 
 from enelink.corpus.annotated import Annotated, check_layers
 from enelink.corpus.documents import Document, Mention
 from enelink.corpus.files import located
+from enelink.corpus.standoff import UNTYPED
 from enelink.ene import hierarchy
 from enelink.errors import EnelinkError
 
@@ -91,7 +93,7 @@ def _blocks(path: Path, content: str) -> list[tuple[int, int, str | None]]:
             blocks.append((start, end, id_))
             start, previous = None, match.end()
     if start is not None:
-        raise located(path, content.count("\n", 0, start), "<TEXT> is never closed")
+        raise located(path, content.count("\n", 0, start - 1) + 1, "<TEXT> is never closed")
     return blocks or [(0, len(content), None)]
 
 
@@ -108,3 +110,24 @@ def read_inline(path: Path, content: str, name: str | None) -> Iterator[Annotate
             raise located(path, line + content.count("\n", start, start + offset), error) from None
         id_ = id_ or (name if len(blocks) == 1 else f"{name or 'stdin'}-{number}")
         yield Annotated(Document(parsed.text, parsed.mentions, id_), path, line)
+
+
+def tag_for(label: str | None) -> str:
+    """The tag of a type: its own name, if that can be one."""
+    tag = _TAG.fullmatch(f"<{label}>")
+    return label if label and tag and tag[2] == label and label != "TEXT" else UNTYPED
+
+
+def to_inline(text: str, mentions: Iterable[Mention], id_: str | int | None) -> str:
+    """A `<DOC>` block. The mentions come outer first, and none crosses another."""
+    tags = []
+    for order, mention in enumerate(mentions):
+        name = tag_for(mention.type)
+        tags += [(mention.start, 1, order, f"<{name}>"), (mention.end, 0, -order, f"</{name}>")]
+    pieces, written = [], 0
+    for offset, _, _, tag in [*sorted(tags), (len(text), 0, 0, "")]:
+        pieces += [escape(text[written:offset], quote=False), tag]
+        written = offset
+    header = "" if id_ is None else f"<ID>{escape(str(id_), quote=False)}</ID>\n"
+    line_end = "\r\n" if text.endswith("\r") else "\n"
+    return f"<DOC>\n{header}<TEXT>\n{''.join(pieces)}{line_end}</TEXT>\n</DOC>\n"

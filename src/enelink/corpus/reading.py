@@ -1,26 +1,26 @@
 """Documents from files, folders and stdin, in any of the formats that we read."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 import orjson
 
-from enelink.corpus import brat, inline, jsonl, tables
+from enelink.corpus import annotators, brat, conll, inline, jsonl, tables
 from enelink.corpus.annotated import Annotated
 from enelink.corpus.documents import Document
 from enelink.corpus.files import STDIN, OnError, located, read_lines, report
+from enelink.corpus.names import ANNOTATORS, name_of
 from enelink.errors import EnelinkError
 
-FORMATS = ("text", "jsonl", "csv", "tsv", "brat", "inline")
-# Where `enelink annotate` keeps each person's copy of a folder's documents.
-ANNOTATORS = "annotators"
+FORMATS = ("text", "jsonl", "csv", "tsv", "brat", "inline", "conll")
 
 _SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
     **dict.fromkeys((".xml", ".sgml", ".sgm"), "inline"),
+    **dict.fromkeys((".conll", ".bio", ".iob2"), "conll"),
     ".csv": "csv",
     ".tsv": "tsv",
     ".ann": "brat",
@@ -61,11 +61,6 @@ def files_in(folder: Path) -> list[Path]:
             if path.suffix.lower() in _SUFFIXES and not name.startswith((".", "~$")) and not paired:
                 found.append(path)
     return found
-
-
-def name_of(path: Path) -> str:
-    """A relative path as a document's id: without its suffix, and valid text whatever its bytes."""
-    return os.fsencode(path.with_suffix("").as_posix()).decode("utf-8", "backslashreplace")
 
 
 def opens_a_record(line: str) -> bool:
@@ -137,27 +132,40 @@ def _read_file(path: Path, name: str | None, options: _Options) -> Iterator[Anno
         if path == STDIN:
             raise EnelinkError("brat's files come in pairs, so they cannot be read from stdin")
         yield brat.read_standoff(path, options.encoding).annotated(brat.sibling(path, ".ann"), name)
+    elif format_ == "conll":
+        yield from conll.read_conll(path, read_lines(path, options.encoding), name)
     elif format_ in ("csv", "tsv"):
         yield from _read_table(path, options)
     else:
         yield from _read_stream(path, name, options.format if format_ == "text" else format_, options)
 
 
-def _named_files(sources: Sequence[Path], on_error: OnError) -> Iterator[tuple[Path, str | None]]:
-    pairs = set()
-    for source in map(Path, sources):
-        if source == STDIN:
-            yield source, None
-        elif source.is_dir():
-            paths = files_in(source)
-            if not paths:
-                report(EnelinkError(f"{source} holds no {', '.join(_SUFFIXES)} files"), on_error)
-            yield from ((path, name_of(path.relative_to(source))) for path in paths)
-        elif suffix_format(source) != "brat" or source.with_suffix("") not in pairs:
-            if suffix_format(source) == "brat":
-                # A shell's `*` names both files of a pair.
-                pairs.add(source.with_suffix(""))
-            yield source, name_of(Path(source.name))
+def _read_files(named: Iterable[tuple[Path, str | None]], options: _Options) -> Iterator[Annotated]:
+    for path, name in named:
+        try:
+            yield from _read_file(path, name, options)
+        except EnelinkError as error:
+            report(error, options.on_error)
+
+
+def _read_folder(folder: Path, paths: list[Path], options: _Options) -> Iterator[Annotated]:
+    if not paths:
+        report(EnelinkError(f"{folder} holds no {', '.join(_SUFFIXES)} files"), options.on_error)
+    return _read_files(((path, name_of(path.relative_to(folder))) for path in paths), options)
+
+
+def read_originals(folder: Path, encoding: str, on_error: OnError) -> Iterator[Annotated]:
+    """A folder's documents without its annotators' answers, and without files that lead out of it."""
+    paths = []
+    for path in files_in(folder):
+        is_pair = suffix_format(path) == "brat"
+        try:
+            for file in [brat.sibling(path, ".txt"), brat.sibling(path, ".ann")] if is_pair else [path]:
+                annotators.inside(folder, file)
+            paths.append(path)
+        except EnelinkError as error:
+            report(error, on_error)
+    return _read_folder(folder, paths, _Options(None, encoding, False, None, on_error))
 
 
 def read_annotated(
@@ -173,11 +181,19 @@ def read_annotated(
     if format is not None and format not in FORMATS:
         raise EnelinkError(f"unknown input format {format!r}; choose from {', '.join(FORMATS)}")
     options = _Options(format, encoding, lines, column, on_error)
-    for path, name in _named_files(sources, on_error):
-        try:
-            yield from _read_file(path, name, options)
-        except EnelinkError as error:
-            report(error, on_error)
+    pairs = set()
+    for source in map(Path, sources):
+        if source.is_dir():
+            documents = _read_folder(source, files_in(source), options)
+            is_annotated = (source / ANNOTATORS).is_dir() and not lines
+            yield from annotators.with_answers(source, documents, on_error) if is_annotated else documents
+            continue
+        if suffix_format(source) == "brat":
+            # A shell's `*` names both files of a pair.
+            if source.with_suffix("") in pairs:
+                continue
+            pairs.add(source.with_suffix(""))
+        yield from _read_files([(source, None if source == STDIN else name_of(Path(source.name)))], options)
 
 
 def read_documents(
@@ -195,6 +211,7 @@ def read_documents(
     `format` is one of `FORMATS`. Without it the suffix decides; other files and stdin are text, or JSON
     lines if their first line is an object, and a text file with the tags of types is read as inline tags.
     `lines` makes each line of a text a document. `column` names the column or key that holds the text.
+    A folder that `enelink annotate` has worked on gives its settled answers, else those that nobody disputes.
     `answered_only` drops the mentions that an annotator has not reached, as gold data needs.
     With `on_error`, a bad record or file is handed to it and the rest go on; without, it raises.
     """

@@ -86,9 +86,9 @@ class Span(NamedTuple):
         if link.page_id is not None:
             keys.append((BY_ID, str(link.page_id)))
         elif link.title is not None:
-            keys.append((BY_TITLE, _token(link.title)))
+            keys.append((BY_TITLE, token(link.title)))
         if link.qid is not None:
-            keys.append((WIKIDATA, _token(link.qid)))
+            keys.append((WIKIDATA, token(link.qid)))
         ids = [reference.id for reference in self.references] + ["", ""]
         references = [Reference(ids[i], *key, label) for i, key in enumerate(keys)]
         nil = Reference(ids[0], BY_ID, "NIL", "NIL")
@@ -106,7 +106,7 @@ class Standoff:
     def unused_ids(self, letter: str) -> Iterator[str]:
         """Ids such as T7 that no line has or mentions."""
         used = {word for line in self.others for word in re.findall(rf"{letter}\d+", line)}
-        used |= {line.id for span in self.spans for line in (span, *span.references)}
+        used |= {span.id for span in self.spans} | {r.id for span in self.spans for r in span.references}
         return (id_ for number in count(1) if (id_ := f"{letter}{number}") not in used)
 
     def annotated(self, path: Path, id_: str | int | None) -> Annotated:
@@ -138,7 +138,7 @@ class Standoff:
         for span in self.spans:
             offsets = ";".join(f"{start} {end}" for start, end in span.fragments)
             covered = " ".join(self.text[start:end] for start, end in span.fragments)
-            lines.append(f"{span.id}\t{_token(span.type)} {offsets}\t{_LINE_BREAKS.sub(' ', covered)}")
+            lines.append(f"{span.id}\t{token(span.type)} {offsets}\t{_LINE_BREAKS.sub(' ', covered)}")
             for id_, database, key, label in span.references:
                 target = f"Reference {span.id} {database}:{key}"
                 lines.append(f"{id_ or next(reference_ids)}\t{target}\t{_LINE_BREAKS.sub(' ', label)}")
@@ -147,7 +147,8 @@ class Standoff:
         return "".join(f"{line}\n" for line in (*lines, *self.others))
 
 
-def _token(word: str) -> str:
+def token(word: str) -> str:
+    """A string as a field that may hold no space."""
     return "_".join(word.split()) or "_"
 
 

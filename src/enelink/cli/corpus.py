@@ -1,0 +1,103 @@
+"""`enelink corpus stats | agreement | convert`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from enelink.cli.options import EncodingOption, OutOption
+from enelink.errors import EnelinkError
+
+app = typer.Typer(help="Describe, compare and convert linked corpora.", no_args_is_help=True)
+
+StatsFormat = StrEnum("StatsFormat", ["text", "json", "html"])
+AgreementFormat = StrEnum("AgreementFormat", ["text", "json"])
+CorpusFormat = StrEnum("CorpusFormat", ["jsonl", "brat", "inline", "conll", "neleval"])
+
+Sources = Annotated[list[Path], typer.Argument(metavar="SRC...", help="Files or folders; - is stdin.")]
+
+
+def _check_out(out: Path | None, sources: list[Path]) -> None:
+    if out is not None and out.resolve() in [source.resolve() for source in sources]:
+        raise EnelinkError(f"--out would overwrite the input {out}")
+
+
+@app.command()
+def stats(
+    sources: Sources,
+    format: Annotated[
+        StatsFormat, typer.Option(case_sensitive=False, help="html has plots.")
+    ] = StatsFormat.text,
+    min_mentions: Annotated[
+        int, typer.Option(min=0, help="Give the link rate of types this frequent.")
+    ] = 100,
+    out: OutOption = None,
+    encoding: EncodingOption = "utf-8",
+) -> None:
+    """Count a corpus's mentions, links and NILs, its link rates, and the strings with several senses."""
+    import orjson
+
+    from enelink.corpus import agreement, annotators, files, reading, report, statistics
+
+    _check_out(out, sources)
+    pairs = agreement.agreements_in([source for source in sources if annotators.annotators(source)])
+    corpus = reading.read_annotated(sources, encoding=encoding)
+    figures = statistics.describe(corpus, min_mentions=min_mentions, agreement=pairs)
+    with files.output(out) as stream:
+        if format == "json":
+            print(orjson.dumps(figures.to_record(), option=orjson.OPT_INDENT_2).decode(), file=stream)
+        else:
+            stream.write((report.as_html if format == "html" else report.as_text)(figures, min_mentions))
+
+
+@app.command("agreement")
+def compare(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="A B...", help="A folder or file for each annotator, or one annotated folder."
+        ),
+    ],
+    format: Annotated[AgreementFormat, typer.Option(case_sensitive=False)] = AgreementFormat.text,
+    encoding: EncodingOption = "utf-8",
+) -> None:
+    """Cohen's kappa for each pair of annotators with documents in common."""
+    import orjson
+
+    from enelink.corpus import agreement, report
+
+    pairs = agreement.agreements_in(sources, encoding)
+    if not pairs:
+        raise EnelinkError("no two annotators have a document in common: one with the same name and text")
+    if format == "json":
+        print(orjson.dumps([pair._asdict() for pair in pairs], option=orjson.OPT_INDENT_2).decode())
+    else:
+        print(report.agreement_text(pairs), end="")
+
+
+@app.command()
+def convert(
+    sources: Sources,
+    format: Annotated[CorpusFormat, typer.Option(case_sensitive=False, help="brat needs a folder as --out.")],
+    input_format: Annotated[
+        str | None,
+        typer.Option(help="text, jsonl, csv, tsv, brat, inline, conll or neleval. Default: by the suffix."),
+    ] = None,
+    texts: Annotated[Path | None, typer.Option(help="The documents that neleval's lines refer to.")] = None,
+    out: OutOption = None,
+    encoding: EncodingOption = "utf-8",
+) -> None:
+    """Write a corpus in another format, and say what that format cannot hold."""
+    from enelink.corpus import conversion, neleval, reading
+
+    _check_out(out, [*sources, texts] if texts else sources)
+    if texts is not None:
+        corpus = neleval.read_neleval(sources, reading.read_annotated([texts], encoding=encoding), encoding)
+    elif input_format == "neleval":
+        raise EnelinkError("neleval's files hold no text: name the documents with --texts")
+    else:
+        corpus = reading.read_annotated(sources, format=input_format, encoding=encoding)
+    for thing, count in conversion.convert(corpus, format.value, out).items():
+        print(f"{format.value} cannot hold {thing}: {count:,} left out", file=sys.stderr)

@@ -1,0 +1,42 @@
+"""File names for documents, whose ids may be missing, repeated or unsafe as paths."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from pathlib import Path
+
+# Where `enelink annotate` keeps each person's copy of a folder's documents.
+ANNOTATORS = "annotators"
+
+_UNSAFE = re.compile(rf'[\x00-\x1f\x7f<>:"\\|?*]|^[.~]|[. ]$|^(?={ANNOTATORS}$).')
+_LONGEST_BYTES = 200
+_DEEPEST = 8
+
+
+def name_of(path: Path) -> str:
+    """A relative path as a document's id: without its suffix, and valid text whatever its bytes."""
+    return os.fsencode(path.with_suffix("").as_posix()).decode("utf-8", "backslashreplace")
+
+
+def _safe(part: str) -> str:
+    part = _UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", part.replace("/", "%2F")) or "_"
+    if len(part.encode()) <= _LONGEST_BYTES:
+        return part
+    return f"{part[:40]}-{hashlib.sha256(part.encode()).hexdigest()[:12]}"
+
+
+class FileNames:
+    """Gives each id a relative path, without suffix, that stays in its folder and that no other has."""
+
+    def __init__(self) -> None:
+        self._uses: Counter[str] = Counter()
+
+    def take(self, id_: str) -> str:
+        name = stem = "/".join(map(_safe, id_.split("/", _DEEPEST)))
+        # Folded, because some file systems do not tell A from a.
+        while self._uses[name.casefold()]:
+            self._uses[stem.casefold()] += 1
+            name = f"{stem}~{self._uses[stem.casefold()]}"
+        self._uses[name.casefold()] = 1
+        return name
