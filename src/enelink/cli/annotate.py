@@ -1,0 +1,47 @@
+"""`enelink annotate`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from enelink.cli.options import EncodingOption, KbOption
+from enelink.errors import import_extra
+
+
+def annotate(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A folder of texts, brat files, inline tags or JSON lines.")
+    ],
+    annotator: Annotated[str, typer.Option(help="Answers go to DIR/annotators/<this name>/.")] = "me",
+    blind: Annotated[bool, typer.Option("--blind", help="Hide the proposals and others' answers.")] = False,
+    resolve: Annotated[
+        bool, typer.Option("--resolve", help="Write page ids and today's titles into the answers, and exit.")
+    ] = False,
+    host: Annotated[str, typer.Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8001,
+    token: Annotated[
+        str | None, typer.Option(envvar="ENELINK_TOKEN", help="Default: a random one, where one is needed.")
+    ] = None,
+    kb: KbOption = None,
+    encoding: EncodingOption = "utf-8",
+) -> None:
+    """Link a corpus in the browser: the linker proposes, and you confirm."""
+    import_extra("fastapi", "server")
+
+    from enelink.api import load
+    from enelink.web import guard
+    from enelink.web.annotate.app import create_app
+    from enelink.web.annotate.project import Project
+
+    project = Project(folder, load(kb), blind=blind and not resolve, encoding=encoding)
+    if resolve:
+        print(f"Updated {project.resolve():,} links")
+    for problem, count in project.link_problems().most_common():
+        print(f"enelink: {problem} (links: {count:,})", file=sys.stderr)
+    for error in project.skipped:
+        print(f"enelink: skipped: {error}", file=sys.stderr)
+    if not resolve:
+        token = guard.token_for(host, token)
+        guard.run(create_app(project, annotator, token), host, port, token)

@@ -1,0 +1,1 @@
+"""The annotation page: the linker proposes, and a person confirms."""

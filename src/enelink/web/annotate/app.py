@@ -1,0 +1,80 @@
+"""The routes of the annotation page."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import orjson
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+from enelink.corpus.standoff import UNTYPED, Span
+from enelink.errors import EnelinkError
+from enelink.web.annotate import views
+from enelink.web.annotate.edits import Edit
+from enelink.web.annotate.project import Project, StaleError
+from enelink.web.guard import Guard
+
+_STATIC = Path(__file__).parent / "static"
+_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
+
+
+@dataclass(frozen=True)
+class Save:
+    """Edits, and the version of the document that they were made to."""
+
+    version: str
+    edits: list[Edit]
+
+
+def _json(content: object, status: int = 200) -> Response:
+    return Response(orjson.dumps(content), status, {"cache-control": "no-store"}, "application/json")
+
+
+def _failure(request: Request, error: Exception) -> Response:
+    detail = str(error)
+    if isinstance(error, RequestValidationError):
+        detail = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+    status = 409 if isinstance(error, StaleError) else 507 if isinstance(error, OSError) else 422
+    return _json({"detail": detail.encode(errors="replace").decode()}, status)
+
+
+def create_app(project: Project, annotator: str, token: str | None = None) -> FastAPI:
+    """The page and its API. `annotator` is who the page opens as."""
+    project.check_annotator(annotator)
+    app = FastAPI(openapi_url=None)
+    app.add_middleware(Guard, token=token)
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    for kind in (EnelinkError, OSError, UnicodeError, RequestValidationError):
+        app.add_exception_handler(kind, _failure)
+
+    @app.get("/")
+    def page() -> Response:
+        return FileResponse(_STATIC / "index.html", headers={"content-security-policy": _POLICY})
+
+    @app.get("/api/project")
+    def overview() -> Response:
+        return _json(views.overview(project, annotator))
+
+    @app.get("/api/progress")
+    def progress(annotator: str) -> Response:
+        return _json(views.progress(project, annotator))
+
+    @app.get("/api/document")
+    def document(annotator: str, name: str) -> Response:
+        return _json(views.document(project, annotator, name))
+
+    @app.post("/api/document")
+    def save(annotator: str, name: str, body: Save) -> Response:
+        return _json({"version": project.save(annotator, name, body.version, body.edits)})
+
+    @app.get("/api/suggestion")
+    def suggestion(annotator: str, name: str, start: int, end: int, type: str = UNTYPED) -> Response:
+        return _json(views.suggestion(project, annotator, name, Span("", type, ((start, end),))))
+
+    @app.get("/api/search")
+    def search(query: str) -> Response:
+        return _json(views.search(project, query))
+
+    return app
