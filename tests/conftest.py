@@ -14,3 +14,39 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("../shared/data is absent")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_folders(tmp_path_factory):
+    """Keep the tests away from the knowledge base and the cache of whoever runs them."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("ENELINK_KB", raising=False)
+        patch.setenv("XDG_DATA_HOME", str(home / "data"))
+        patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def small_dump(tmp_path_factory):
+    from dumps import write_dump
+    from small_wiki import PAGES
+
+    path = tmp_path_factory.mktemp("dump") / "small.xml.bz2"
+    write_dump(path, PAGES)
+    return path
+
+
+@pytest.fixture(scope="session")
+def kb_path(small_dump, tmp_path_factory):
+    from enelink.build.pipeline import Inputs, build
+
+    return build(Inputs([small_dump]), tmp_path_factory.mktemp("built") / "kb")
+
+
+@pytest.fixture(scope="session")
+def kb(kb_path):
+    """The knowledge base of `small_wiki`."""
+    import enelink
+
+    return enelink.load(kb_path)

@@ -31,7 +31,12 @@ def _keyed(links: pa.Table) -> pa.Table:
 
 def write_scanned(pages: Path, batches: Iterable[tables.Scanned]) -> None:
     """Write one partition of each table. That of `pages` comes last, and marks the work as done."""
-    schemas = {"pages": tables.PAGES, "categories": tables.CATEGORIES, "links": _KEYED_LINKS, "texts": tables.TEXTS}
+    schemas = {
+        "pages": tables.PAGES,
+        "categories": tables.CATEGORIES,
+        "links": _KEYED_LINKS,
+        "texts": tables.TEXTS,
+    }
     with ExitStack() as stack:
         writers = {}
         for name, schema in schemas.items():
@@ -50,5 +55,7 @@ def _scan(pages: Path, partition: Partition, text_share: float) -> None:
 def scan(workspace: Workspace, partitions: list[Partition]) -> None:
     """Read every partition that is not read yet."""
     share = min(1.0, _TRAINING_BYTES / sum(part.size for part in partitions))
-    tasks = [(workspace.folder / "pages" / f"{at:05}.parquet", part, share) for at, part in enumerate(partitions)]
+    tasks = [
+        (workspace.folder / "pages" / f"{at:05}.parquet", part, share) for at, part in enumerate(partitions)
+    ]
     workspace.run("Reading the dump", _scan, tasks)

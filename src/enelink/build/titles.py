@@ -21,6 +21,10 @@ from enelink.wiki.dump import partition
 _REDIRECT_DOUBLINGS = 4  # Chains of up to 16 redirects are followed.
 
 
+class NoArticles(EnelinkError):
+    """The dump is well formed, but has nothing to build from."""
+
+
 class TitleIndex:
     """The row of a title. Where a title stands twice, the first page with any text has it."""
 
@@ -30,6 +34,16 @@ class TitleIndex:
         sorted_keys, first = np.unique(scattered[order], return_index=True)
         self._keys, self._buckets = frozen(sorted_keys), frozen(buckets_of(sorted_keys))
         self._rows = np.append(order[first], -1).astype(np.int32)
+
+    @classmethod
+    def load(cls, workspace: Workspace) -> "TitleIndex":
+        """The index of a workspace whose titles are resolved."""
+        titles = pq.read_table(workspace.folder / "titles.parquet", columns=["key", "target"])
+        return cls(titles["key"].to_numpy(), titles["target"].to_numpy() < 0)
+
+    def rows_of(self, titles: list[str]) -> Array:
+        """The row of each title, or -1."""
+        return self.rows(keys_of(pa.array(titles, pa.string()))[0])
 
     def rows(self, keys: Array) -> Array:
         """The row of each title's `exact_key`, or -1."""
@@ -86,9 +100,12 @@ def resolve(workspace: Workspace, page_props: Path | None = None) -> None:
     target = _follow(np.where(redirect, index.rows(keys_of(pages["redirect"])[0]), rows), redirect)
     target[index.rows(keys) != rows] = -1
     if not (target >= 0).any():
-        raise EnelinkError("the dump has no articles, so there is nothing to learn from")
+        raise NoArticles("the dump has no articles, so there is nothing to learn from")
     _write_neighbours(workspace, index, target)
     qid, listed = _properties(pages["page_id"], page_props)
+    disambiguation = pages["disambiguation"].to_numpy() | listed
+    write_array(workspace.folder / "target.npy", target)
+    write_array(workspace.folder / "disambiguation.npy", disambiguation)
     titles = {
         "title": pages["title"],
         "key": keys,
@@ -97,7 +114,7 @@ def resolve(workspace: Workspace, page_props: Path | None = None) -> None:
         "target": target,
         "redirect": redirect,
         "section": pages["section"],
-        "disambiguation": pages["disambiguation"].to_numpy() | listed,
+        "disambiguation": disambiguation,
     }
     write_table(workspace.folder / "titles.parquet", pa.table(titles))
 
@@ -112,7 +129,9 @@ def join_dbpedia(workspace: Workspace, langlinks: Path, instance_types: Path) ->
         pages = pages.append_column("row", pa.array(np.arange(len(pages), dtype=np.int32)))
         english = pages.join(sql.english_titles(langlinks), "page_id", join_type="inner")
         typed = dbpedia.instance_types(instance_types).join(english, "english", join_type="inner")
-        write_table(path, typed.select(["row", "type"]).sort_by([("row", "ascending"), ("type", "ascending")]))
+        write_table(
+            path, typed.select(["row", "type"]).sort_by([("row", "ascending"), ("type", "ascending")])
+        )
 
 
 def prepare(workspace: Workspace, dumps: Sequence[Path], page_props: Path | None = None) -> None:

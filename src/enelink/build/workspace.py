@@ -38,6 +38,14 @@ class Workspace:
         """The finished partitions of a table, in order."""
         return sorted((self.folder / table).glob("[0-9]*"))
 
+    @contextmanager
+    def step(self, stage: str) -> Iterator[None]:
+        """Show a stage that this process runs in one piece."""
+        progress = self.progress or Progress(disable=True)
+        bar = progress.add_task(stage, total=None)
+        yield
+        progress.update(bar, total=1, completed=1)
+
     def run(self, stage: str, step: Callable[..., None], tasks: Sequence[tuple[Any, ...]]) -> None:
         """Call `step(*task)` on the workers for each task that is not done yet.
 

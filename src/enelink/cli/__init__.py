@@ -1,1 +1,41 @@
 """The `enelink` command. Each command imports what it needs when it runs, to keep start-up short."""
+
+import io
+import os
+import sys
+
+import typer
+
+from enelink.cli import annotate, build, corpus, evaluate, experiment, export, info, link, type_of
+from enelink.errors import EnelinkError
+
+app = typer.Typer(
+    help="Find, type and link the names in Japanese text.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(link.link)
+app.command("type")(type_of.type_of)
+app.command()(build.build)
+app.command()(export.export)
+app.command()(evaluate.evaluate)
+app.command()(experiment.experiment)
+app.command()(annotate.annotate)
+app.add_typer(corpus.app, name="corpus")
+app.command()(info.info)
+
+
+def main() -> None:
+    """Run a command, and turn each failure that a user can mend into one line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        app(prog_name="enelink")
+    except BrokenPipeError:
+        os._exit(1)
+    except OSError as error:
+        sys.exit(f"enelink: {error.filename}: {error.strerror}" if error.filename else f"enelink: {error}")
+    except EnelinkError as error:
+        sys.exit(f"enelink: {error}")

@@ -60,3 +60,9 @@ class Document:
     def to_record(self) -> dict[str, Any]:
         """The document as JSON holds it."""
         return {"id": self.id, "text": self.text, "mentions": [m.to_record() for m in self.mentions]}
+
+    def _repr_html_(self) -> str:
+        """The picture that a notebook shows."""
+        from enelink.corpus.html import STYLE, picture
+
+        return f"<style>{STYLE}</style>{picture(self)}"

@@ -98,7 +98,9 @@ class Catalogue:
 
     def meanings(self, name: str) -> list[int]:
         """The row with exactly this title, unless it only lists others, then the name's other articles."""
-        rows = self.rows_named(name, names.WHOLE | names.LISTED) or self.rows_named(name, names.STEM | names.LOOSE)
+        rows = self.rows_named(name, names.WHOLE | names.LISTED) or self.rows_named(
+            name, names.STEM | names.LOOSE
+        )
         own = self.row_of(name)
         if own is None:
             return rows

@@ -58,7 +58,9 @@ def map_arrays(descriptor: int, layout: dict[str, Any]) -> Arrays:
 
 
 def _damaged(path: Path, cause: str) -> EnelinkError:
-    return EnelinkError(f"{path}: the knowledge base is damaged ({cause}); make it again with `enelink build`")
+    return EnelinkError(
+        f"{path}: the knowledge base is damaged ({cause}); make it again with `enelink build`"
+    )
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:

@@ -37,7 +37,11 @@ class ArrayWriter:
         for piece in pieces:
             self._write(np.ascontiguousarray(piece).reshape(-1).view(np.uint8))
             length += len(piece)
-            self._layout[name] = {"offset": offset, "dtype": piece.dtype.str, "shape": [length, *piece.shape[1:]]}
+            self._layout[name] = {
+                "offset": offset,
+                "dtype": piece.dtype.str,
+                "shape": [length, *piece.shape[1:]],
+            }
 
     def add(self, prefix: str, arrays: Arrays) -> None:
         """Store arrays as `prefix.name`."""
@@ -56,7 +60,9 @@ class ArrayWriter:
         name = _ARRAY_FILES.replace("*", f"{self._checksum:08x}")
         file = {"name": name, "size": self._file.tell(), "crc32": self._checksum}
         head = {"format": FORMAT, "format_version": FORMAT_VERSION}
-        manifest: dict[str, Any] = json.loads(json.dumps(head | facts | {"file": file, "arrays": self._layout}))
+        manifest: dict[str, Any] = json.loads(
+            json.dumps(head | facts | {"file": file, "arrays": self._layout})
+        )
         return manifest | {"checksum": manifest_checksum(manifest)}
 
 
@@ -69,7 +75,9 @@ def check_destination(out: Path) -> None:
         return
     arrays = set(out.glob(_ARRAY_FILES))
     if not (arrays and set(out.iterdir()) <= {manifest, *arrays}):
-        raise EnelinkError(f"{out}: exists and is not a knowledge base, so it is left alone; choose another --out")
+        raise EnelinkError(
+            f"{out}: exists and is not a knowledge base, so it is left alone; choose another --out"
+        )
 
 
 def publish(arrays: Path, manifest: dict[str, Any], out: Path) -> None:

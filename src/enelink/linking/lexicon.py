@@ -9,7 +9,7 @@ from numba.extending import register_jitable
 from enelink.kb.index import buckets_of, find
 from enelink.kb.names import KNOWN, Lexicon
 from enelink.text import codes as scripts
-from enelink.text.codes import Array, encode, extend, folding_table, frozen, starts_of, word_script
+from enelink.text.codes import Array, encode, extend, frozen, starts_of, word_script
 from enelink.text.keys import name_key, scatter
 
 register_jitable(find)
@@ -49,13 +49,15 @@ def add_prefixes(prefixes: Array, folding: Array, codes: Array, starts: Array) -
             prefixes[bit >> 3] |= 1 << (bit & 7)
 
 
-def small_lexicon(words: Sequence[str]) -> tuple[Lexicon, Array]:
-    """A lexicon of known words, and for each of its positions the first word that has it."""
-    keys, first = np.unique(np.array([scatter(name_key(word)) for word in words], np.int64), return_index=True)
+def small_lexicon(words: Sequence[str], folding: Array) -> tuple[Lexicon, Array]:
+    """A lexicon of known words, and the position of each word in it."""
+    keys, positions = np.unique(
+        np.array([scatter(name_key(word)) for word in words], np.int64), return_inverse=True
+    )
     prefixes = empty_prefixes(4 * len(words))
-    add_prefixes(prefixes, folding_table(), encode("".join(words)), starts_of([len(word) for word in words]))
+    add_prefixes(prefixes, folding, encode("".join(words)), starts_of([len(word) for word in words]))
     types, grades = np.zeros(len(keys), np.uint8), np.full(len(keys), KNOWN, np.uint8)
-    return Lexicon(*map(frozen, (buckets_of(keys), keys, prefixes, types, grades))), first
+    return Lexicon(*map(frozen, (buckets_of(keys), keys, prefixes, types, grades))), positions
 
 
 @njit(cache=True)

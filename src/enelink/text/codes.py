@@ -6,14 +6,21 @@ from typing import Any
 
 import numpy as np
 from numba import njit
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
-from enelink.text.keys import BASE, MASK, VARIATION_SELECTORS, exact_key, fold, scatter
+from enelink.text.keys import BASE, MASK, VARIATION_SELECTORS, exact_key, fold, multiply_add, scatter
 
 Array = NDArray[Any]
 
 register_jitable(scatter)
+
+
+@overload(multiply_add)
+def _unsigned_multiply_add(key, factor, term):  # type: ignore[no-untyped-def]
+    # Signed overflow is undefined in a kernel, and the compiler would drop the mask.
+    return lambda key, factor, term: np.int64(np.uint64(key) * np.uint64(factor) + np.uint64(term)) & MASK
+
 
 OTHER, HIRAGANA, KATAKANA, KANJI, LOWER, UPPER, DIGIT, SPACE, DOT = range(9)
 _FOLDED = 0x30000  # No character from here on has another form.
@@ -53,8 +60,8 @@ def folding_table() -> Array:
 def extend(folding: Array, key: int, code: int) -> int:
     """The key of a name with one more character."""
     if code < _FOLDED:
-        return (key * folding[code, 0] + folding[code, 1]) & MASK  # type: ignore[no-any-return]
-    return key if _SELECTORS[0] <= code < _SELECTORS[1] else (key * BASE + code + 1) & MASK
+        return multiply_add(key, folding[code, 0], folding[code, 1])
+    return key if _SELECTORS[0] <= code < _SELECTORS[1] else multiply_add(key, BASE, code + 1)
 
 
 @njit(cache=True)
@@ -71,14 +78,14 @@ def exact_span_key(codes: Array, start: int, end: int) -> int:
     """`exact_key` of a span."""
     key = 0
     for at in range(start, end):
-        key = (key * BASE + codes[at] + 1) & MASK
+        key = multiply_add(key, BASE, codes[at] + 1)
     return key
 
 
 @njit(cache=True)
 def pair(first: int, second: int) -> int:
     """One key for two."""
-    return scatter((first * BASE + second + 1) & MASK)
+    return scatter(multiply_add(first, BASE, second + 1))
 
 
 @njit(cache=True)

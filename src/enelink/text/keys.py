@@ -20,11 +20,16 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFKD", name).casefold().translate(_DROPPED)
 
 
+def multiply_add(key: int, factor: int, term: int) -> int:
+    """One step of the hash, in 63 bits."""
+    return (key * factor + term) & MASK
+
+
 def exact_key(text: str) -> int:
     """The key of a string exactly as it is written. The empty string's is 0."""
     key = 0
     for character in text:
-        key = (key * BASE + ord(character) + 1) & MASK
+        key = multiply_add(key, BASE, ord(character) + 1)
     return key
 
 
@@ -35,5 +40,5 @@ def name_key(name: str) -> int:
 
 def scatter(key: int) -> int:
     """Spread a key's information over all its bits, so that any of them can pick a bucket."""
-    key = ((key ^ (key >> 31)) * BASE) & MASK
+    key = multiply_add(key ^ (key >> 31), BASE, 0)
     return key ^ (key >> 29)

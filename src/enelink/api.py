@@ -1,0 +1,176 @@
+"""The knowledge base as users call it."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from enelink.classify.threshold import DEFAULT_THRESHOLD
+from enelink.corpus.documents import Document
+from enelink.ene.hierarchy import CLASSES, LEAVES
+from enelink.errors import EnelinkError
+from enelink.kb import locations
+from enelink.kb.catalogue import Catalogue
+from enelink.kb.entities import Entity
+from enelink.kb.store import Stored, open_stored
+from enelink.linking.options import Options, branches
+from enelink.linking.own import OwnEntity, read_own_entities
+from enelink.text.keys import name_key
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from enelink.linking.methods import Methods
+
+Types = str | Iterable[str] | None
+
+
+class KnowledgeBase:
+    """Types names and links texts. One object may be used from many threads."""
+
+    def __init__(self, stored: Stored, own: Iterable[OwnEntity] = ()) -> None:
+        self.stored = stored
+        self.own_entities = list(own)
+        self._catalogue = Catalogue(stored.arrays, stored.manifest["article_url"])
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """What the knowledge base holds, and what it was built from."""
+        facts = {
+            name: value for name, value in self.stored.manifest.items() if name not in ("arrays", "checksum")
+        }
+        return {"path": str(self.stored.folder)} | facts
+
+    @cached_property
+    def _methods(self) -> "Methods":
+        from enelink.linking.linker import Linker
+        from enelink.linking.methods import Methods
+
+        linker = Linker(self.stored.arrays, self.stored.manifest["language"])
+        return Methods(linker, self._catalogue, self.own_entities)
+
+    @cached_property
+    def _own_by_name(self) -> dict[int, OwnEntity]:
+        return {name_key(name): own for own in self.own_entities for name in (own.name, *own.aliases)}
+
+    def type_of(self, name: str) -> list[Entity]:
+        """The articles that a name may mean, each with its type and that type's confidence.
+
+        The page with exactly this title comes first, then the others from the likeliest. An unknown
+        name gives an empty list.
+        """
+        entities = [self._catalogue.entity(row) for row in self._catalogue.meanings(name)]
+        if own := self._own_by_name.get(name_key(name)):
+            entities.insert(
+                0, Entity(own.name, own.type, 1.0, None, None, None, "seed", None, "", None, False)
+            )
+        return entities
+
+    def explain(self, title: str) -> list[tuple[str, float]]:
+        """The features that spoke most for a title's type, with their weights. The starter has none."""
+        from enelink.classify.explain import explain
+
+        row, extra = self._catalogue.row_of(title), self.stored.group("classifier")
+        return explain(extra, row) if extra and row is not None else []
+
+    def entity(self, title: str) -> Entity | None:
+        """The article or redirect with a title."""
+        row = self._catalogue.row_of(title)
+        return None if row is None else self._catalogue.entity(row)
+
+    def entity_by_id(self, page_id: int) -> Entity | None:
+        """The article or redirect with a page id."""
+        row = self._catalogue.row_of_id(page_id) if page_id else None
+        return None if row is None else self._catalogue.entity(row)
+
+    def search(self, query: str, limit: int = 10) -> list[Entity]:
+        """Articles by a name, an alias or the beginning of a title."""
+        return [self._catalogue.entity(row) for row in self._catalogue.search(query, limit)]
+
+    def dictionary(
+        self, *, threshold: float = DEFAULT_THRESHOLD, all_classes: bool = False, types: Types = None
+    ) -> Iterator["pa.RecordBatch"]:
+        """The titles typed with at least a confidence. `all_classes` adds `Concept` and `Ignored`."""
+        from enelink.kb.dictionary import batches
+
+        if not 0 <= threshold <= 1:
+            raise EnelinkError(f"the threshold is a confidence from 0 to 1, not {threshold}")
+        return batches(self.stored, threshold, branches(types) or (CLASSES if all_classes else LEAVES))
+
+    def link(
+        self,
+        text: str | Document,
+        *,
+        given: bool = False,
+        method: str = "default",
+        candidates: int = 0,
+        types: Types = None,
+    ) -> Document:
+        """Find, type and link the mentions of a text.
+
+        `given` keeps a document's own spans, and takes their types as hints. `method` may be
+        `dictionary`, `anchor-prior` or `typed-prior`. `candidates` adds so many of each mention's
+        likeliest articles, and `types` keeps only the mentions under some nodes of the hierarchy.
+        """
+        return self.link_batch([text], Options(given, method, candidates, branches(types)))[0]
+
+    def link_batch(self, texts: Iterable[str | Document], options: Options) -> list[Document]:
+        """Link texts that fit in memory together, in this thread."""
+        from enelink.linking.documents import link_documents
+
+        documents = [text if isinstance(text, Document) else Document(text) for text in texts]
+        return link_documents(self._methods, documents, options)
+
+    def link_many(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        workers: int = 1,
+        scheduler: str | None = None,
+        given: bool = False,
+        method: str = "default",
+        candidates: int = 0,
+        types: Types = None,
+    ) -> Iterator[Document]:
+        """`link` for a stream of texts, in order and in constant memory.
+
+        The work goes to so many `workers` (processes), or to the Dask cluster at `scheduler`.
+        """
+        from enelink.streaming import link_stream
+
+        if isinstance(texts, str):
+            raise TypeError("link_many takes several texts; link takes one")
+        options = Options(given, method, candidates, branches(types))
+        return (
+            document
+            for batch in link_stream(self, texts, options, list, workers, scheduler)
+            for document in batch
+        )
+
+
+@cache
+def _announce_starter(titles: int) -> None:
+    print(
+        f"enelink: using the starter knowledge base ({titles:,} well-known titles); "
+        "run `enelink build` for the whole of Wikipedia",
+        file=sys.stderr,
+    )
+
+
+def load(
+    path: str | os.PathLike[str] | None = None,
+    *,
+    entities: str | os.PathLike[str] | None = None,
+    encoding: str = "utf-8",
+) -> KnowledgeBase:
+    """Open a knowledge base: `path`, else `$ENELINK_KB`, else the last one built, else the starter.
+
+    `entities` is a CSV or TSV file, in `encoding`, of your own entities: name, type, aliases and id.
+    """
+    own = read_own_entities(Path(entities), encoding) if entities else []
+    stored = open_stored(locations.choose(path))
+    if stored.manifest["starter"]:
+        _announce_starter(stored.manifest["counts"]["articles"])
+    return KnowledgeBase(stored, own)

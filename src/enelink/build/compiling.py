@@ -1,0 +1,136 @@
+"""From typed pages to the arrays of a knowledge base. The starter takes this path too."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from enelink.build import contexts, counting, examples, indexing, naming, training
+from enelink.build.columns import utf8_of, write_table
+from enelink.build.titles import TitleIndex
+from enelink.build.workspace import Workspace
+from enelink.classify import gazetteer
+from enelink.corpus.documents import Document
+from enelink.kb import names as by
+from enelink.kb.store import Arrays
+from enelink.kb.writing import ArrayWriter
+from enelink.linking.recogniser_training import Weights
+from enelink.linking.variants import bare
+from enelink.text.codes import Array, folding_table, starts_of
+from enelink.text.language import language
+
+_LEAD = 120  # Characters of a first sentence that are kept to show.
+
+
+class Source(NamedTuple):
+    """What a knowledge base is compiled from, besides its workspace."""
+
+    language: str
+    typed: Arrays  # `types`, `confidence` and `seed`, by row.
+    corpus: Sequence[Document] = ()
+    recogniser: Weights | None = None  # To go on from.
+    inlinks: Array | None = None  # Stand-ins, where there are no links to count.
+
+
+def _write_strings(
+    writer: ArrayWriter, workspace: Workspace, prefix: str, column: str, shape: Callable[[Any], Any]
+) -> None:
+    lengths = []
+
+    def pieces() -> Iterator[Array]:
+        for part in workspace.parts("pages"):
+            own, utf8 = utf8_of(shape(pq.read_table(part, columns=[column])[column]))
+            lengths.append(own)
+            yield utf8
+
+    writer.add_pieces(f"{prefix}.utf8", pieces())
+    writer.add(prefix, {"starts": starts_of(np.concatenate(lengths))})
+
+
+def _write_pages(writer: ArrayWriter, workspace: Workspace, arrays: Arrays) -> dict[str, int]:
+    _write_strings(writer, workspace, "titles", "title", lambda titles: titles)
+    _write_strings(
+        writer, workspace, "leads", "first_sentence", lambda leads: pc.utf8_slice_codeunits(leads, 0, _LEAD)
+    )
+    _write_strings(
+        writer,
+        workspace,
+        "readings",
+        "readings",
+        lambda lists: pc.binary_join(pc.list_slice(lists, 0, 1), ""),
+    )
+    titles = pq.read_table(workspace.folder / "titles.parquet")
+    series = pa.concat_tables(map(pq.read_table, workspace.parts("series")))
+    columns = {name: titles[name].to_numpy() for name in ("page_id", "qid", "target", "disambiguation")}
+    entries = columns["target"] >= 0
+    orders = {
+        "by_title": pc.sort_indices(titles["title"]).to_numpy(),
+        "by_id": columns["page_id"].argsort(kind="stable"),
+    }
+    writer.add("pages", arrays | columns | {"series_key": series["key"].to_numpy()})
+    writer.add("pages", {name: order[entries[order]].astype(np.int32) for name, order in orders.items()})
+    writer.add("context", {"years": series["year"].to_numpy()})
+    redirects = int((entries & titles["redirect"].to_numpy()).sum())
+    return {
+        "articles": int(entries.sum()) - redirects,
+        "redirects": redirects,
+        "wikidata_ids": int(np.count_nonzero(columns["qid"])),
+    }
+
+
+def _add_gazetteer(
+    workspace: Workspace, entries: Sequence[gazetteer.GazetteerEntry], index: TitleIndex
+) -> Array:
+    """Write the gazetteer's names as one more partition, and return each entry's article or -1."""
+    target = np.append(np.load(workspace.folder / "target.npy"), -1)
+    rows = target[index.rows_of([entry.title for entry in entries])]
+    rows[np.load(workspace.folder / "disambiguation.npy")[rows]] = -1
+    names: list[naming.Name] = []
+    owners: list[int] = []
+    for entry, row in zip(entries, rows.tolist(), strict=True):
+        if row >= 0:
+            own = [name for alias in entry.aliases for name in naming.spellings(alias, by.ALIAS)]
+        else:  # The name is still recognised, and is NIL.
+            own = [(name, by.BARE) for name in (bare(entry.title), *entry.aliases)]
+        names += own
+        owners += [row] * len(own)
+    write_table(workspace.folder / "names" / "99999.parquet", naming.name_table(names, owners, []))
+    return rows  # type: ignore[no-any-return]
+
+
+def compile_arrays(writer: ArrayWriter, workspace: Workspace, source: Source) -> dict[str, int]:
+    """Run the stages that follow classification, store their results, and return what was counted."""
+    entries = gazetteer.shipped() if language(source.language).has_data else []
+    index = TitleIndex.load(workspace)
+    rows = _add_gazetteer(workspace, entries, index)
+    naming.name_pages(workspace, source.language)
+    contexts.describe_pages(
+        workspace, {row: " ".join(e.context) for e, row in zip(entries, rows.tolist(), strict=True)}
+    )
+    inlinks = counting.count_inlinks(workspace) if source.inlinks is None else source.inlinks
+    famous = np.isin(np.arange(len(inlinks)), rows)
+    counting.count_names(workspace, inlinks + 20 * famous)
+
+    with workspace.step("Writing the knowledge base"):
+        writer.add("text", {"folding": folding_table()})
+        counts = _write_pages(writer, workspace, source.typed | {"inlinks": inlinks})
+        writer.add("context", {"famous": famous})
+        contexts.write_contexts(writer, workspace, source.typed["types"][:, 0])
+        indexing.write_index(writer, workspace, "anchors", "anchors", ("row", "prior"))
+        indexing.write_index(writer, workspace, "candidates", "names", ("row", "count", "sources", "prior"))
+        articles = examples.read_articles(workspace)
+        indexing.write_lexicon(writer, workspace, articles, entries)
+    with workspace.step("Training the linker"):
+        learned = training.train_linker(
+            writer, source.language, articles, source.corpus, index, source.recogniser
+        )
+    arrays = writer.written()
+    links = int(inlinks.sum()) if source.inlinks is None else 0
+    return (
+        counts
+        | {"links": links, "anchors": len(arrays["anchors.keys"]), "names": len(arrays["names.keys"])}
+        | learned
+    )

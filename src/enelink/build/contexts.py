@@ -1,0 +1,113 @@
+"""What the ranker compares with a passage: each article's terms, first links and country."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numba import njit
+
+from enelink.build.columns import codes_of
+from enelink.build.titles import first_rows
+from enelink.build.workspace import Workspace, atomic
+from enelink.ene.hierarchy import CLASS_INDEX
+from enelink.kb.writing import ArrayWriter
+from enelink.text.codes import Array, folding_table, starts_of
+from enelink.text.terms import RARITY_SLOTS, terms_at
+
+_MOST_TERMS = 48
+_MOST_LINKS = 24
+_OPENING = 140  # Characters of the lead whose terms come before those of the categories.
+_HOME_LINKS = 8  # An article's country is among its first links, if it has one.
+
+
+@njit(cache=True)
+def _distinct_terms(terms: Array, starts: Array, title_lengths: Array) -> tuple[Array, Array, Array]:
+    """The first distinct terms of each text, how many it has, and how many of them are its title's."""
+    kept = np.empty(len(title_lengths) * _MOST_TERMS, np.int32)
+    counts, titled = np.zeros(len(title_lengths), np.uint8), np.zeros(len(title_lengths), np.uint8)
+    total = 0
+    for page in range(len(counts)):
+        first = total
+        for at in range(starts[page], starts[page + 1]):
+            if terms[at] and total - first < _MOST_TERMS:
+                new = True
+                for earlier in range(first, total):
+                    new &= kept[earlier] != terms[at]
+                if new:
+                    kept[total] = terms[at]
+                    total += 1
+                    titled[page] += at - starts[page] < title_lengths[page]
+        counts[page] = total - first
+    return kept[:total], counts, titled
+
+
+def _describe_partition(out: Path, pages: Path, context_words: dict[int, str]) -> None:
+    table = pq.read_table(pages, columns=["title", "redirect", "lead", "categories"])
+    title = pc.if_else(pc.is_valid(table["redirect"]), "", table["title"])
+    words = pa.array([context_words.get(at, "") for at in range(len(table))], pa.string())
+    opening = pc.utf8_slice_codeunits(table["lead"], 0, _OPENING)
+    texts = (title, words, opening, pc.binary_join(table["categories"], "/"), table["lead"], "")
+    codes, starts = codes_of(pc.binary_join_element_wise(*texts, "/"))
+    terms, counts, titled = _distinct_terms(
+        terms_at(folding_table(), codes), starts, pc.utf8_length(title).to_numpy()
+    )
+    with atomic(out) as temporary:
+        np.savez(temporary, terms=terms, counts=counts, titled=titled)
+
+
+def describe_pages(workspace: Workspace, context_words: dict[int, str]) -> None:
+    """Write each partition's terms. `context_words` are the gazetteer's, by row."""
+    firsts = first_rows(workspace)
+    tasks = [
+        (
+            workspace.folder / "terms" / f"{part.stem}.npz",
+            part,
+            {row - low: words for row, words in context_words.items() if low <= row < high},
+        )
+        for part, low, high in zip(workspace.parts("pages"), firsts, firsts[1:], strict=False)
+    ]
+    workspace.run("Describing articles", _describe_partition, tasks)
+
+
+@njit(cache=True)
+def _first_links(starts: Array, rows: Array, countries: Array) -> tuple[Array, Array, Array]:
+    """The first links of each page, how many those are, and its country: itself, if it is one."""
+    kept, counts = np.empty(len(rows), np.int32), np.zeros(len(countries), np.int64)
+    homes, total = np.full(len(countries), -1, np.int32), 0
+    for page in range(len(countries)):
+        homes[page] = page if countries[page] else -1
+        for at in range(starts[page], min(starts[page + 1], starts[page] + _MOST_LINKS)):
+            if homes[page] < 0 and at - starts[page] < _HOME_LINKS and countries[rows[at]]:
+                homes[page] = rows[at]
+            kept[total] = rows[at]
+            total += 1
+            counts[page] += 1
+    return kept[:total], counts, homes
+
+
+def write_contexts(writer: ArrayWriter, workspace: Workspace, types: Array) -> None:
+    """Store the terms with their rarity, and the links."""
+    frequency = np.zeros(RARITY_SLOTS, np.int64)
+
+    def column(name: str) -> Iterator[Array]:
+        for part in workspace.parts("terms"):
+            with np.load(part) as arrays:
+                yield arrays[name]
+
+    def counted_terms() -> Iterator[Array]:
+        for terms in column("terms"):
+            np.add.at(frequency, terms % RARITY_SLOTS, 1)
+            yield terms
+
+    writer.add_pieces("context.terms", counted_terms())
+    counts = np.concatenate(list(column("counts")))
+    articles = np.count_nonzero(counts) + 2
+    rarity = np.log(articles / np.clip(frequency, 1, articles)) / np.log(articles)
+    starts, rows = (np.load(workspace.folder / f"neighbours.{name}.npy") for name in ("starts", "rows"))
+    links, link_counts, homes = _first_links(starts, rows, types == CLASS_INDEX["Country"])
+    writer.add_pieces("context.title_terms", column("titled"))
+    arrays = {"term_starts": starts_of(counts), "rarity": (255 * rarity).astype(np.uint8), "homes": homes}
+    writer.add("context", arrays | {"link_starts": starts_of(link_counts), "links": links})

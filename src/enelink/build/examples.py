@@ -1,0 +1,168 @@
+"""The dump's links as training data: a link is a mention, and its target's type is the mention's type."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from enelink.build.columns import keys_of
+from enelink.build.titles import TitleIndex
+from enelink.build.workspace import Workspace
+from enelink.kb.names import NO_ARTICLE
+from enelink.kb.store import Arrays
+from enelink.linking.analysis import cut_points
+from enelink.linking.groups import GROUP_OF, LOCATION, UNLINKED
+from enelink.linking.ranker_training import Link, LinkedPassage
+from enelink.linking.recogniser_training import Example, Label
+from enelink.linking.variants import bare
+from enelink.text.codes import Array
+
+_MOST_LINKS, _LINKS_AN_ARTICLE = 40_000, 60
+_MOST_SENTENCES, _SENTENCES_AN_ARTICLE = 20_000, 8
+_PASSAGE_LENGTHS = (150, 400, 1200)  # Users' texts run from one sentence to an article.
+_SENTENCE = re.compile(r"[^\n。]{10,200}。|^[^\n。]{30,400}$", re.MULTILINE)
+_SURE = 0.8
+_LINK_DICTIONARY_HIDDEN = 0.4  # Every link's text is in the lexicon, and many of users' names are not.
+
+
+class Article(NamedTuple):
+    """An article's plain text. Each link has a row of `spans`, and of `links`: anchor's key and target's row."""
+
+    row: int
+    title: str
+    text: str
+    spans: Array
+    links: Array
+    all_links: Array  # Those outside the plain text too.
+
+
+def read_articles(workspace: Workspace) -> list[Article]:
+    """The articles whose text was kept. A link to a disambiguation page is left out."""
+    index, articles = TitleIndex.load(workspace), []
+    target = np.append(np.load(workspace.folder / "target.npy"), NO_ARTICLE)
+    listing = np.append(np.load(workspace.folder / "disambiguation.npy"), False)
+    for part in workspace.parts("texts"):
+        table = pq.read_table(part).combine_chunks()
+        if not len(table):
+            continue
+        lists: pa.ListArray = table["links"].chunk(0)
+        flat, titles = lists.flatten(), table["title"].to_pylist()
+        rows = target[index.rows(keys_of(flat.field("target"))[0])]
+        links = np.stack([keys_of(flat.field("anchor"))[1], rows], axis=1)
+        spans = np.stack([flat.field("start"), flat.field("end")], axis=1).astype(np.int64)
+        usable = (spans[:, 0] >= 0) & (spans[:, 1] > spans[:, 0]) & ~listing[rows]
+        starts = lists.offsets.to_numpy()
+        pages = zip(
+            index.rows_of(titles).tolist(),
+            titles,
+            table["text"].to_pylist(),
+            starts,
+            starts[1:],
+            strict=False,
+        )
+        for row, title, text, low, high in pages:
+            own = low + np.flatnonzero(usable[low:high])
+            own = own[spans[own, 0].argsort(kind="stable")]
+            articles.append(Article(row, title, text, spans[own], links[own], links[low:high]))
+    return articles
+
+
+def _shuffled(articles: Sequence[Article]) -> Iterator[Article]:
+    return (articles[at] for at in np.random.default_rng(0).permutation(len(articles)))
+
+
+def linked_passages(articles: Sequence[Article], types: Array) -> list[LinkedPassage]:
+    """Passages of several lengths with their links, leaving out the links to dates and numbers."""
+    passages, total, random = [], 0, np.random.default_rng(0)
+    for article in _shuffled(articles):
+        own: dict[int, Counter[int]] = defaultdict(Counter)
+        for key, row in article.all_links.tolist():
+            own[key][row] += 1
+        cuts = [0, *cut_points(article.text, random.choice(_PASSAGE_LENGTHS))]
+        firsts, taken = article.spans[:, 0].searchsorted(cuts), 0
+        for at in random.permutation(len(cuts) - 1):
+            part = slice(firsts[at], firsts[at + 1])
+            links = [
+                Link(start - cuts[at], end - cuts[at], row, own[key])
+                for (start, end), (key, row) in zip(
+                    article.spans[part].tolist(), article.links[part].tolist(), strict=True
+                )
+                if end <= cuts[at + 1]
+                and row != article.row
+                and (row == NO_ARTICLE or not UNLINKED[types[row]])
+            ]
+            if links:
+                passages.append(LinkedPassage(article.text[cuts[at] : cuts[at + 1]], links, article.row))
+            if (taken := taken + len(links)) >= _LINKS_AN_ARTICLE:
+                break
+        if (total := total + taken) >= _MOST_LINKS:
+            break
+    return passages
+
+
+@cache
+def _only(leaf: int) -> Array:
+    return np.arange(len(GROUP_OF)) == leaf
+
+
+def _labels(article: Article, start: int, end: int, names: dict[str, int], arrays: Arrays) -> list[Label]:
+    """A sentence's links, and the unlinked uses of the article's subject and of names linked elsewhere in it."""
+    low, high = article.spans[:, 0].searchsorted([start, end])
+    rows = {
+        (s, e): row
+        for (s, e), row in zip(article.spans[low:high].tolist(), article.links[low:high, 1], strict=True)
+    }
+    sentence = article.text[start:end]
+    for name in sorted((name for name in names if name in sentence), key=len, reverse=True):
+        rows.setdefault((start + sentence.index(name), start + sentence.index(name) + len(name)), names[name])
+    labels: list[Label] = []
+    for (first, last), row in rows.items():
+        if last <= end and all(first - start >= other.end or last - start <= other.start for other in labels):
+            # A piped link may go to something else than its text names: 日本 to 日本の経済.
+            sure = (
+                row >= 0 and arrays["pages.confidence"][row, 0] > _SURE and article.text[first:last] in names
+            )
+            labels.append(
+                Label(first - start, last - start, _only(arrays["pages.types"][row, 0]) if sure else None)
+            )
+    labels.sort(key=lambda label: label.start)
+    # Editors link the parts of 愛知県刈谷市, or of 東京大学医学部, which the recogniser may take as one name.
+    merged: list[Label] = []
+    for label in labels:
+        if merged and merged[-1].end == label.start:
+            places = all(
+                it.leaves is not None and GROUP_OF[it.leaves][0] == LOCATION for it in (merged[-1], label)
+            )
+            label = Label(merged.pop().start, label.end, label.leaves if places else None)
+        merged.append(label)
+    return merged
+
+
+def link_sentences(articles: Sequence[Article], arrays: Arrays) -> list[Example]:
+    """Sentences whose labels are incomplete, a few from each article."""
+    examples, random = [], np.random.default_rng(0)
+    starts, utf8 = arrays["titles.starts"], arrays["titles.utf8"]
+    for article in _shuffled(articles):
+        names = {bare(article.title): article.row}
+        for (start, end), row in zip(article.spans.tolist(), article.links[:, 1].tolist(), strict=True):
+            anchor = article.text[start:end]
+            if (
+                row >= 0
+                and len(anchor) > 1
+                and bare(str(utf8[starts[row] : starts[row + 1]].data, "utf-8")) == anchor
+            ):
+                names[anchor] = row
+        sentences = [match.span() for match in _SENTENCE.finditer(article.text)]
+        for at in random.permutation(len(sentences))[:_SENTENCES_AN_ARTICLE]:
+            start, end = sentences[at]
+            labels = _labels(article, start, end, names, arrays)
+            if len(article.spans) and any(label.leaves is not None for label in labels):
+                examples.append(Example(article.text[start:end], labels, False, _LINK_DICTIONARY_HIDDEN))
+        if len(examples) >= _MOST_SENTENCES:
+            break
+    return examples

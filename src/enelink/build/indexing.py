@@ -1,0 +1,109 @@
+"""Storing the counted names, and grading how far a match of each can be trusted."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numba import njit
+
+from enelink.build.columns import codes_of
+from enelink.build.examples import Article
+from enelink.build.workspace import Workspace
+from enelink.classify.gazetteer import GazetteerEntry
+from enelink.ene.hierarchy import CLASS_INDEX
+from enelink.kb import names as by
+from enelink.kb.index import buckets_of
+from enelink.kb.names import Lexicon, Names
+from enelink.kb.store import Arrays, group
+from enelink.kb.writing import ArrayWriter
+from enelink.linking.groups import COMMON, GROUP_OF
+from enelink.linking.lexicon import add_prefixes, empty_prefixes, find_all, longest_matches
+from enelink.linking.variants import bare
+from enelink.text.codes import Array, encode, frozen
+from enelink.text.keys import name_key
+
+# A name is an everyday word if many articles use it and hardly any of them links it.
+_ENOUGH_ARTICLES, _LEAST_LINK_RATE = 8, 0.06
+
+
+def write_index(
+    writer: ArrayWriter, workspace: Workspace, table: str, prefix: str, columns: Sequence[str]
+) -> None:
+    """Store one of `counting`'s tables, with the keys and the directory that find its rows."""
+
+    def column(name: str) -> Iterator[Array]:
+        return (pq.read_table(part, columns=[name])[name].to_numpy() for part in workspace.parts(table))
+
+    keys, counts = map(
+        np.concatenate, zip(*(np.unique(k, return_counts=True) for k in column("key")), strict=True)
+    )
+    starts = np.concatenate([[0], counts.cumsum()]).astype(np.int32)
+    del counts
+    writer.add(prefix, {"keys": keys, "buckets": buckets_of(keys), "starts": starts})
+    for name in columns:
+        writer.add_pieces(f"{prefix}.{name.removesuffix('s')}s", column(name))
+
+
+@njit(cache=True)
+def _grade(names: Names, page_types: Array, confidence: Array) -> tuple[Array, Array]:
+    """The type and grade of each name, from the likeliest article that has it whole or from links."""
+    types, grades = np.zeros(len(names.keys), np.uint8), np.zeros(len(names.keys), np.uint8)
+    for name in range(len(types)):
+        for at in range(names.starts[name], names.starts[name + 1]):
+            row, sources = names.rows[at], names.sources[at]
+            whole = sources & by.WHOLE or names.counts[at] > 1
+            if row != by.NO_ARTICLE and (whole or (sources & by.STEM and not grades[name])):
+                types[name], grades[name] = page_types[row, 0], by.DERIVED
+                if whole:
+                    sure = confidence[row, 0] * (
+                        0.9 if sources & by.WHOLE == by.BARE and not names.counts[at] else 1
+                    )
+                    grades[name] = by.KNOWN if sure > 0.9 else by.LIKELY if sure > 0.6 else by.DOUBTFUL
+                    break
+    return types, grades
+
+
+def _prefixes(workspace: Workspace, folding: Array, names: int) -> Array:
+    prefixes = empty_prefixes(names)
+    for table, column in (("names", "matched"), ("links", "anchor")):
+        for part in workspace.parts(table):
+            strings = pq.read_table(part, columns=[column])[column]
+            add_prefixes(prefixes, folding, *codes_of(pc.drop_null(strings)))
+    return prefixes
+
+
+def _everyday(lexicon: Lexicon, folding: Array, articles: Sequence[Article]) -> Array:
+    used, linked = np.zeros((2, len(lexicon.keys)), np.int32)
+    for article in articles:
+        codes = encode(article.text)
+        matches = longest_matches(lexicon, folding, codes, by.DERIVED, np.zeros(0, np.bool_))
+        ends = np.zeros(len(codes) + 1, np.int64)
+        ends[article.spans[:, 0]] = article.spans[:, 1]
+        used[matches[:, 2]] += 1
+        linked[matches[ends[matches[:, 0]] == matches[:, 1], 2]] += 1
+    return (used >= _ENOUGH_ARTICLES) & (linked < _LEAST_LINK_RATE * used)  # type: ignore[no-any-return]
+
+
+def write_lexicon(
+    writer: ArrayWriter,
+    workspace: Workspace,
+    articles: Sequence[Article],
+    gazetteer: Sequence[GazetteerEntry],
+) -> None:
+    """Store what finds names in running text. The gazetteer's are found even where the dump lacks them."""
+    arrays: Arrays = writer.written()
+    names, folding = Names(**group(arrays, "names")), arrays["text.folding"]
+    types, grades = _grade(names, arrays["pages.types"], arrays["pages.confidence"])
+    prefixes = _prefixes(workspace, folding, int(np.count_nonzero(grades)))
+    lexicon = Lexicon(*map(frozen, (names.buckets, names.keys, prefixes, types, grades)))
+    everyday = _everyday(lexicon, folding, articles)
+    known = [
+        (name, CLASS_INDEX[entry.type]) for entry in gazetteer for name in (bare(entry.title), *entry.aliases)
+    ]
+    positions = find_all(names.buckets, names.keys, np.array([name_key(name) for name, _ in known], np.int64))
+    for position, (_, leaf) in zip(positions.tolist(), known, strict=True):
+        if position >= 0 and grades[position] < by.LIKELY and GROUP_OF[leaf] < COMMON:
+            types[position], grades[position] = leaf, by.LIKELY
+    grades[everyday] = by.EVERYDAY
+    writer.add("lexicon", {"prefixes": prefixes, "types": types, "grades": grades})

@@ -1,0 +1,120 @@
+"""For each partition of the pages, every name by which its articles may be mentioned."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from enelink.build.columns import keys_of, write_table
+from enelink.build.titles import first_rows
+from enelink.build.workspace import Workspace
+from enelink.kb import names as by
+from enelink.linking.lexicon import MAX_NAME
+from enelink.linking.variants import bare, loose, short_forms
+from enelink.text.codes import pair
+from enelink.text.keys import name_key, scatter
+from enelink.text.language import Language, language
+
+_YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+_CUTS = 3  # How many of a title's beginnings, and of its endings, become names.
+_NOUNS = ("名詞", "接頭辞", "接尾辞", "形状詞", "word", "capitalised")
+# Names from these sources are looked for in running text. The others only supply candidates.
+MATCHED = by.WHOLE | by.STEM
+
+Name = tuple[str, int]
+
+
+def _cut_forms(title: str, analyser: Language) -> Iterator[Name]:
+    """A title's first words and its last, where the cut leaves a noun at the edge."""
+    ends, tags = analyser.segment(title[:MAX_NAME])
+    nouns = [analyser.tags[tag].startswith(_NOUNS) for tag in tags]
+    heads = [title[:end] for end, noun in zip(ends[:-1], nouns, strict=False) if noun and end > 1]
+    tails = [title[end:] for end, noun in zip(ends, nouns[1:], strict=False) if noun and end < len(title) - 1]
+    for forms, source in ((heads, by.HEAD), (tails, by.TAIL)):
+        for form in forms if len(forms) <= _CUTS else (forms[0], *forms[1 - _CUTS :]):
+            yield form, source
+
+
+def spellings(name: str, source: int) -> Iterator[Name]:
+    """A whole name, its loose form and its short forms."""
+    yield name, source
+    yield loose(name), by.LOOSE
+    for short_source, form in short_forms(name, "article"):
+        if short_source == by.STEM:
+            yield form, by.STEM
+        yield loose(form), short_source
+
+
+def _names(
+    title: str, redirect: bool, opening: list[str], readings: list[str], analyser: Language
+) -> Iterator[Name]:
+    name, source = bare(title), by.REDIRECT if redirect else by.TITLE
+    if name != title:
+        yield title, source
+    yield from spellings(name, source if name == title else by.BARE)
+    if not redirect:
+        yield from ((loose(form), source) for form, source in _cut_forms(name, analyser))
+        for other in opening:
+            if other != name:
+                yield from spellings(other, by.OPENING)
+        yield from ((loose(reading), by.READING) for reading in readings[:2])
+
+
+def _name_partition(out: Path, pages: Path, first: int, language_code: str) -> None:
+    folder, analyser = pages.parents[1], language(language_code)
+    table = pq.read_table(pages, columns=["title", "names", "readings", "first_sentence"])
+    target, listing = (
+        np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("target", "disambiguation")
+    )
+    starts, neighbours = (
+        np.load(folder / f"neighbours.{name}.npy", mmap_mode="r") for name in ("starts", "rows")
+    )
+    names: list[Name] = []
+    rows: list[int] = []
+    editions: list[tuple[int, int]] = []
+    years = np.zeros(len(table), np.int16)
+    columns = (table[column].to_pylist() for column in ("title", "names", "readings"))
+    ends = target[first : first + len(table)].tolist()
+    for at, (title, opening, readings, end) in enumerate(zip(*columns, ends, strict=True)):
+        if end < 0:
+            continue
+        if listing[end]:
+            listed = [row for row in neighbours[starts[end] : starts[end + 1]].tolist() if not listing[row]]
+            names += [(bare(title), by.LISTED)] * len(listed)
+            rows += listed
+            continue
+        own = list(_names(title, end != first + at, opening, readings, analyser))
+        names += own
+        rows += [end] * len(own)
+        series = [name for name, source in own if source == by.EDITION]
+        if year := _YEAR.search(title) or (series and _YEAR.search(table["first_sentence"][at].as_py())):
+            years[at] = int(year[0])
+            editions += [(pair(name_key(name), int(year[0])), end) for name in series]
+    bare_titles = pa.array([loose(bare(title)) for title in table["title"].to_pylist()], pa.string())
+    write_table(folder / "series" / out.name, pa.table({"year": years, "key": keys_of(bare_titles)[1]}))
+    write_table(out, name_table(names, rows, editions))
+
+
+def name_table(names: list[Name], rows: list[int], editions: list[tuple[int, int]]) -> pa.Table:
+    """Names as a stage's table. `editions` are pairs of a ready key and a row."""
+    texts = pa.array([text for text, _ in names], pa.string())
+    keys = np.append(keys_of(texts)[1], np.array([key for key, _ in editions], np.int64))
+    table = {
+        "key": scatter(keys),  # type: ignore[arg-type]
+        "row": np.array(rows + [row for _, row in editions], np.int32),
+        "sources": np.array([source for _, source in names] + [by.EDITION] * len(editions), np.uint16),
+        "matched": pa.array(
+            [t if s & MATCHED else None for t, s in names] + [None] * len(editions), pa.string()
+        ),
+    }
+    return pa.table(table).filter(keys != 0)
+
+
+def name_pages(workspace: Workspace, language_code: str) -> None:
+    """Write the tables `names` and `series` (each page's year, and the key that its editions go under)."""
+    parts = zip(workspace.parts("pages"), first_rows(workspace), strict=False)
+    tasks = [(workspace.folder / "names" / part.name, part, first, language_code) for part, first in parts]
+    workspace.run("Collecting names", _name_partition, tasks)

@@ -1,0 +1,82 @@
+"""`enelink build`."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from enelink.cli.options import EncodingOption, SchedulerOption, WorkersOption
+
+
+def build(
+    dumps: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[DUMP...]", help="XML, gz or bz2 parts of one wiki. Default: download the newest."
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="KB", help="Default: where the other commands look.")
+    ] = None,
+    seeds: Annotated[
+        list[Path] | None, typer.Option(help="Your own typed titles or names. May be repeated.")
+    ] = None,
+    seed_version: Annotated[int | None, typer.Option(help="ENE version (8 or 9) of SHINRA's ids.")] = None,
+    corpus: Annotated[
+        list[Path] | None, typer.Option(help="Your own labelled text. May be repeated.")
+    ] = None,
+    method: Annotated[
+        str, typer.Option(help="The classifier: default, or paper for the published one.")
+    ] = "default",
+    without: Annotated[
+        list[str] | None, typer.Option(help="Feature groups to switch off, such as T3,M21.")
+    ] = None,
+    page_props: Annotated[Path | None, typer.Option(help="The page_props table, for Wikidata ids.")] = None,
+    langlinks: Annotated[Path | None, typer.Option(help="The langlinks table, for feature M22.")] = None,
+    dbpedia: Annotated[Path | None, typer.Option(help="DBpedia's instance types, for feature M22.")] = None,
+    wiki: Annotated[str, typer.Option(help="The wiki to download.")] = "jawiki",
+    date: Annotated[str | None, typer.Option(help="Download the dump of this day, such as 20261201.")] = None,
+    mirror: Annotated[str | None, typer.Option(metavar="URL", help="Download from this mirror.")] = None,
+    with_dbpedia: Annotated[
+        bool, typer.Option("--with-dbpedia", help="Download the files of M22 too.")
+    ] = False,
+    downloads: Annotated[
+        Path | None, typer.Option(help="Where downloads are kept. Default: your cache.")
+    ] = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
+    encoding: EncodingOption = "utf-8",
+) -> None:
+    """Build a knowledge base from a Wikipedia dump."""
+    from dataclasses import replace
+
+    import enelink
+    from enelink.build.classifying import Settings
+    from enelink.build.fetching import Wanted, fetch
+    from enelink.build.pipeline import Inputs
+    from enelink.build.pipeline import build as run
+    from enelink.cli.progress import stages
+    from enelink.workers import all_cores
+
+    if dumps and (date or mirror or with_dbpedia):
+        raise enelink.EnelinkError(
+            "--date, --mirror and --with-dbpedia choose a download, so they take no DUMP"
+        )
+    began = time.monotonic()
+    groups = tuple(group.strip() for listed in without or () for group in listed.split(","))
+    settings = Settings(method, tuple(seeds or ()), encoding, groups, seed_version)
+    inputs = Inputs(dumps or (), page_props, langlinks, dbpedia, corpus or (), settings)
+    with stages() as (progress, notify):
+        if not dumps:
+            got = fetch(Wanted(wiki, date, mirror, with_dbpedia), inputs, out, downloads, progress, notify)
+            inputs = replace(inputs, dumps=got.dumps, page_props=page_props or got.page_props)
+            inputs = replace(inputs, langlinks=langlinks or got.langlinks, dbpedia=dbpedia or got.dbpedia)
+        folder = run(
+            inputs, out, workers=workers or all_cores(), scheduler=scheduler, progress=progress, notify=notify
+        )
+    counts = enelink.load(folder).info["counts"]
+    notify(
+        f"built {folder} in {time.monotonic() - began:.0f} s: {counts['articles']:,} articles, "
+        f"{counts['redirects']:,} redirects, {counts['links']:,} links"
+    )

@@ -1,0 +1,252 @@
+"""The articles that each mention may mean."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from enelink.kb import names as by
+from enelink.kb.index import find
+from enelink.kb.names import NO_ARTICLE, Names
+from enelink.linking.groups import PERSON
+from enelink.linking.lexicon import MAX_NAME
+from enelink.linking.options import ALL_CANDIDATES
+from enelink.text.codes import SPACE, UPPER, Array, pair, script, span_key
+
+# Each mention has a table of candidates with these columns. Its row 0 is NIL, and unused rows are 0.
+ROW, LINKS, SOURCES, VARIANT_LINKS = range(4)
+MAX_CANDIDATES = ALL_CANDIDATES
+
+# Sources that come from the mention or its document. They follow the stored ones of `kb.names`.
+RESPELT = 1 << 16  # Another spelling of the mention is a name of the article.
+SHORTENED = 1 << 17  # So is the mention without a suffix or middle name.
+SAME_LAST = 1 << 18  # The last part of the mention is that of the article's name.
+SAME_FIRST = 1 << 19
+STARTS_WITH = 1 << 20  # The mention begins with a name of the article.
+ENDS_WITH = 1 << 21
+ANTECEDENT = 1 << 22  # The mention is part of a longer one that means the article.
+NEAREST = 1 << 23  # That longer one is the last such.
+ABBREVIATES = 1 << 24  # The mention was given in brackets after one that means the article.
+DATED = 1 << 25  # The edition of another candidate that a nearby year points to.
+
+_WEAK = by.STEM | by.LOOSE | by.LISTED | by.ENDS
+_OPENING, _CLOSING = (0x28, 0xFF08), (0x29, 0xFF09, 0x300D, 0x3001)
+_LEAD_INS = (ord("以"), ord("略"), ord("通"))  # 以下, 略称, 通称
+
+
+class Mentions(NamedTuple):
+    """The mentions of a batch in text order. Passage `p` has those from `passages[p]` to `passages[p + 1]`."""
+
+    offsets: Array
+    passages: Array
+    uses: Array  # See `recogniser.recognise`.
+    hints: Array  # For each mention, its row in `hint_masks`. Row 0 says that nothing is known.
+    hint_masks: Array
+    years: Array  # Rows of the offset and the value of each year that the batch names.
+
+
+@njit(cache=True)
+def pseudo_links(sources: int) -> float:
+    """How many links it is worth that an article has a name from these sources."""
+    return (
+        2.0 * (sources & (by.TITLE | by.REDIRECT) > 0)
+        + 3.0 * (sources & by.ALIAS > 0)
+        + 0.5 * (sources & (by.BARE | by.OPENING | RESPELT) > 0)
+        + 0.2 * (sources & (_WEAK | SHORTENED) > 0)
+        + 0.05 * (sources & (by.TEAM | by.LAST) > 0)
+        + 0.01 * (sources > 0)
+    )
+
+
+@njit(cache=True)
+def _add(table: Array, row: int, links: int, sources: int, variant_links: int) -> None:
+    """Add evidence for an article. When the table is full, it takes the last place."""
+    at = 0
+    while (
+        at < MAX_CANDIDATES - 1
+        and table[at, ROW] != row
+        and (at == 0 or table[at, SOURCES] or table[at, LINKS])
+    ):
+        at += 1
+    if table[at, ROW] != row:
+        table[at, ROW], table[at, LINKS], table[at, SOURCES], table[at, VARIANT_LINKS] = row, 0, 0, 0
+    table[at, LINKS] += links
+    table[at, SOURCES] |= sources
+    table[at, VARIANT_LINKS] = max(table[at, VARIANT_LINKS], variant_links)
+
+
+@njit(cache=True)
+def _add_named(table: Array, names: Names, key: int, found_by: int, wanted: int, kept: int, most: int) -> int:
+    """Add the articles of a variant of the mention, and return how many there were.
+
+    Those that have the variant from a `wanted` source or from links get the source `found_by`. The
+    others count only with a `kept` source.
+    """
+    name, added = find(names.buckets, names.keys, key), 0
+    if name >= 0:
+        for at in range(names.starts[name], names.starts[name + 1]):
+            row, stored, links = (
+                np.int64(names.rows[at]),
+                np.int64(names.sources[at]),
+                np.int64(names.counts[at]),
+            )
+            sources = found_by if stored & wanted or (links and wanted & by.TITLE) else stored & kept
+            if sources and row != NO_ARTICLE and added < most:
+                _add(table, row, np.int64(0), sources, links + int(pseudo_links(stored)))
+                added += 1
+    return added
+
+
+@njit(cache=True)
+def gather(
+    names: Names, folding: Array, codes: Array, bounds: Array, offsets: Array, variants: Array
+) -> Array:
+    """Each mention's table of candidates, from its text and its rows of `variants.mention_variants`."""
+    tables = np.zeros((len(offsets), MAX_CANDIDATES, 4), np.int64)
+    whole, none, few = np.int64(by.WHOLE | by.LOOSE), np.int64(0), np.int64(4)
+    for mention in range(len(offsets)):
+        table, start, end = tables[mention], offsets[mention, 0], offsets[mention, 1]
+        table[0, ROW] = NO_ARTICLE
+        if end - start > 2 * MAX_NAME:
+            continue
+        key = span_key(folding, codes, start, end)
+        name, named = find(names.buckets, names.keys, key), False
+        if name >= 0:
+            place = 1
+            for at in range(names.starts[name], names.starts[name + 1]):
+                here = place * (names.rows[at] != NO_ARTICLE)
+                table[here, ROW], table[here, LINKS] = names.rows[at], names.counts[at]
+                table[here, SOURCES] = names.sources[at]
+                named = named or (here > 0 and (names.sources[at] & by.WHOLE > 0 or names.counts[at] > 1))
+                place += here > 0
+        for at in range(0, variants.shape[1], 2):
+            kind, variant = variants[mention, at], variants[mention, at + 1]
+            if kind == by.LOOSE and variant != key:
+                _add_named(table, names, variant, np.int64(RESPELT), whole, np.int64(-1), 3 * few)
+            elif kind in (by.STEM, by.ENDS):
+                _add_named(table, names, variant, np.int64(SHORTENED), whole | by.STEM | by.ENDS, none, few)
+            elif kind in (by.LAST, by.FIRST) and not named:
+                found_by = np.int64(SAME_LAST if kind == by.LAST else SAME_FIRST)
+                _add_named(
+                    table, names, variant, found_by, kind | by.HEAD * (kind == by.FIRST), none, 2 * few
+                )
+        if not named:
+            first, last = np.searchsorted(bounds, start), np.searchsorted(bounds, end)
+            for token in range(first + 1, last):
+                key = span_key(folding, codes, bounds[token], end)
+                if end - bounds[token] > 1 and _add_named(
+                    table, names, key, np.int64(ENDS_WITH), whole, none, few
+                ):
+                    break
+            for token in range(last - 1, first, -1):
+                key = span_key(folding, codes, start, bounds[token])
+                if bounds[token] - start > 1 and _add_named(
+                    table, names, key, np.int64(STARTS_WITH), whole, none, few
+                ):
+                    break
+    return tables
+
+
+@njit(cache=True)
+def count_of(table: Array) -> int:
+    """How many rows of a table are in use, NIL's included."""
+    count = 1
+    while count < MAX_CANDIDATES and (table[count, SOURCES] or table[count, LINKS]):
+        count += 1
+    return count
+
+
+@njit(cache=True)
+def _first_guess(table: Array, inlinks: Array) -> int:
+    """The article that a mention means going by its name alone, or `NO_ARTICLE` if none is likely."""
+    best, strongest = NO_ARTICLE, max(0.15, table[0, LINKS])
+    for at in range(1, count_of(table)):
+        sources = table[at, SOURCES]
+        strength = table[at, LINKS] + pseudo_links(sources) + 1e6 * (sources & ABBREVIATES > 0)
+        strength *= 1 + 0.01 * np.log1p(inlinks[table[at, ROW]])
+        if strength > strongest:
+            best, strongest = table[at, ROW], strength
+    return best
+
+
+@njit(cache=True)
+def _same(codes: Array, first: int, second: int, length: int) -> bool:
+    at = 0
+    while at < length and codes[first + at] == codes[second + at]:
+        at += 1
+    return at == length
+
+
+@njit(cache=True)
+def _abbreviates(codes: Array, long_start: int, long_end: int, start: int, end: int) -> bool:
+    """Whether a mention stands in brackets after the one before it, as its abbreviation."""
+    bracket = long_end + (script(codes[long_end]) == SPACE)
+    if not (codes[bracket] in _OPENING and codes[end] in _CLOSING and 0 < start - bracket <= 6):
+        return False
+    if start - bracket > 1:
+        return codes[bracket + 1] in _LEAD_INS
+    capitals, matched = 0, start
+    for at in range(start, end):
+        capitals += script(codes[at]) == UPPER
+    for at in range(long_start, long_end):
+        matched += matched < end and codes[at] == codes[matched]
+    return matched == end or 2 * capitals > end - start
+
+
+@njit(cache=True)
+def follow_antecedents(tables: Array, mentions: Mentions, codes: Array, inlinks: Array) -> Array:
+    """Add the articles of earlier mentions that a mention is short for. Returns each one's first guess."""
+    offsets, none = mentions.offsets, np.int64(0)
+    guesses, defined = np.empty(len(tables), np.int64), np.zeros(len(tables), np.bool_)
+    for passage in range(len(mentions.passages) - 1):
+        first = mentions.passages[passage]
+        for mention in range(first, mentions.passages[passage + 1]):
+            table, start, end = tables[mention], offsets[mention, 0], offsets[mention, 1]
+            length, nearest = end - start, np.int64(NEAREST)
+            for earlier in range(mention - 1, max(first, mention - 2000) - 1, -1):
+                low, high = offsets[earlier, 0], offsets[earlier, 1]
+                if (
+                    earlier == mention - 1
+                    and mentions.uses[earlier, PERSON] < 0.5
+                    and _abbreviates(codes, low, high, start, end)
+                ) or (defined[earlier] and high - low == length and _same(codes, low, start, length)):
+                    _add(table, guesses[earlier], none, np.int64(ABBREVIATES), none)
+                    defined[mention] = True
+                    break
+                if high - low > length and (
+                    (codes[low] == codes[start] and _same(codes, low, start, length))
+                    or (codes[high - 1] == codes[end - 1] and _same(codes, high - length, start, length))
+                ):
+                    if guesses[earlier] != NO_ARTICLE or mentions.uses[earlier, PERSON] > 0.5:
+                        _add(table, guesses[earlier], none, ANTECEDENT | nearest, none)
+                        nearest = none
+            guesses[mention] = _first_guess(table, inlinks)
+    return guesses
+
+
+@njit(cache=True)
+def nearest_year(years: Array, start: int, end: int, low: int, high: int) -> int:
+    """The year between the offsets `low` and `high` that is named closest to a span, or 0."""
+    after = np.searchsorted(years[:, 0], start)
+    before_gap = start - years[after - 1, 0] if after > 0 and years[after - 1, 0] >= low else high
+    # A year usually comes before the event that it dates.
+    after_gap = 3 * (years[after, 0] - end) if after < len(years) and years[after, 0] < high else high
+    if before_gap == after_gap == high:
+        return 0
+    return years[after - (before_gap <= after_gap), 1]  # type: ignore[no-any-return]
+
+
+@njit(cache=True)
+def add_editions(tables: Array, mentions: Mentions, starts: Array, names: Names, series_keys: Array) -> None:
+    """Add the editions of the first candidates that the nearest year points to, with their evidence."""
+    for passage in range(len(mentions.passages) - 1):
+        for mention in range(mentions.passages[passage], mentions.passages[passage + 1]):
+            table, start, end = tables[mention], mentions.offsets[mention, 0], mentions.offsets[mention, 1]
+            year = nearest_year(mentions.years, start, end, starts[passage], starts[passage + 1])
+            for at in range(1, min(count_of(table), 5) if year else 0):
+                name = find(names.buckets, names.keys, pair(series_keys[table[at, ROW]], year))
+                if name >= 0 and names.rows[names.starts[name]] != table[at, ROW]:
+                    edition = np.int64(names.rows[names.starts[name]])
+                    _add(
+                        table, edition, table[at, LINKS], table[at, SOURCES] | DATED, table[at, VARIANT_LINKS]
+                    )

@@ -1,0 +1,169 @@
+"""How well an article fits a mention's passage: its words, its other entities and its years."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from enelink.kb.names import NO_ARTICLE
+from enelink.linking.candidates import ROW, Mentions, count_of, nearest_year
+from enelink.text.codes import Array, pair, span_key
+from enelink.text.terms import RARITY_SLOTS, terms_at
+
+# The columns of a candidate's fit.
+(
+    PASSAGE_TERMS,  # The summed rarity of the article's terms that the passage has.
+    SENTENCE_TERMS,
+    TITLE_TERMS,  # How many terms the title has beyond the mention's.
+    TITLE_IN_PASSAGE,
+    TITLE_IN_SENTENCE,
+    LINKS_OUT,  # How many of the passage's other entities the article links to.
+    LINKED_TO,  # Whether one of those links to the article.
+    ELSEWHERE,  # Whether another name in the passage means the article.
+    HOME_IN_VIEW,  # Whether the passage names the article's country, or something else from there.
+    YEAR_IN_PASSAGE,
+    YEAR_NEAREST,
+    YEAR_IN_SENTENCE,
+) = range(12)
+# Kinds of fact. A sentence's start is one too. Plain ints would make numba compile a kernel for each.
+_TERM, _ENTITY, _NEIGHBOUR, _HOME, _YEAR = np.arange(-5, 0)
+_SEVERAL, _NOBODY = np.int64(-1), np.int64(0)
+
+
+class Articles(NamedTuple):
+    """What the ranker knows of each article, by row."""
+
+    types: Array
+    confidence: Array
+    inlinks: Array
+    homes: Array  # The row of the first country that it links to, or -1.
+    years: Array  # The year that its title is about, or 0.
+    famous: Array  # Whether the gazetteer has it.
+    term_starts: Array
+    terms: Array  # Those of the title come first.
+    title_terms: Array  # How many those are.
+    rarity: Array  # By a term's slot, from 0 to 255.
+    link_starts: Array
+    links: Array
+    title_starts: Array
+    titles: Array
+
+
+@njit(cache=True, forceinline=True)
+def _place(facts: Array, kind: int, value: int) -> int:
+    """Where a fact stands, or would stand, in an open hash table of rows of key and witness."""
+    key = (kind << 32) + value
+    at = pair(kind, value) & (len(facts) - 1)
+    while facts[at, 0] != key and facts[at, 1]:
+        at = (at + 1) & (len(facts) - 1)
+    return at
+
+
+@njit(cache=True)
+def _note(facts: Array, kind: int, value: int, witness: int) -> None:
+    """Record a fact with the key of the name that shows it, so that a name cannot support itself."""
+    at = _place(facts, kind, value)
+    facts[at, 0], facts[at, 1] = (kind << 32) + value, witness if facts[at, 1] in (0, witness) else _SEVERAL
+
+
+@njit(cache=True, forceinline=True)
+def _holds(facts: Array, kind: int, value: int, apart_from: int) -> bool:
+    witness = facts[_place(facts, kind, value), 1]
+    return bool((witness != 0) & (witness != apart_from))
+
+
+@njit(cache=True)
+def _facts(
+    articles: Articles, terms: Array, sentences: Array, guesses: Array, witnesses: Array, years: Array
+) -> Array:
+    """The table of one passage's facts, given its slices of the other arrays."""
+    most = 2 * np.count_nonzero(terms) + 2 * len(years) + 1
+    for row in guesses:
+        most += 2 + articles.link_starts[row + 1] - articles.link_starts[row] if row != NO_ARTICLE else 0
+    facts = np.zeros((1 << int(np.log2(most) + 1.5), 2), np.int64)
+    for at in range(len(terms)):
+        if terms[at]:
+            _note(facts, _TERM, np.int64(terms[at]), _SEVERAL)
+            _note(facts, sentences[at, 0], np.int64(terms[at]), _SEVERAL)
+    for at in range(len(years)):
+        _note(facts, _YEAR, years[at, 1], _SEVERAL)
+    for at, row in enumerate(guesses):
+        if row != NO_ARTICLE and facts[_place(facts, _ENTITY, row), 1] != witnesses[at]:
+            _note(facts, _ENTITY, row, witnesses[at])
+            if articles.homes[row] >= 0:
+                _note(facts, _HOME, np.int64(articles.homes[row]), witnesses[at])
+            for link in range(articles.link_starts[row], articles.link_starts[row + 1]):
+                _note(facts, _NEIGHBOUR, np.int64(articles.links[link]), witnesses[at])
+    return facts
+
+
+@njit(cache=True)
+def _fit_terms(
+    out: Array, terms: Array, titled: int, rarity: Array, facts: Array, sentence: int, own: Array
+) -> None:
+    """Fill in the columns on terms. Those of the mention itself, `own`, tell no candidate from another."""
+    out[TITLE_TERMS] = titled
+    for place in range(len(terms)):
+        if _holds(facts, _TERM, np.int64(terms[place]), _NOBODY):
+            inside = 0
+            for term in own:
+                inside |= term == terms[place]
+            in_title, weight = place < titled, rarity[terms[place] % RARITY_SLOTS] / 255
+            if inside:
+                out[TITLE_TERMS] -= in_title
+                continue
+            out[PASSAGE_TERMS] += weight
+            out[TITLE_IN_PASSAGE] += in_title
+            if _holds(facts, sentence, np.int64(terms[place]), _NOBODY):
+                out[SENTENCE_TERMS] += weight
+                out[TITLE_IN_SENTENCE] += in_title
+
+
+@njit(cache=True)
+def fits(
+    articles: Articles,
+    folding: Array,
+    codes: Array,
+    starts: Array,
+    sentences: Array,
+    mentions: Mentions,
+    tables: Array,
+    guesses: Array,
+) -> tuple[Array, Array]:
+    """Where each mention's candidates start in one list of them all, and a row of fit for each."""
+    offsets, years = mentions.offsets, mentions.years
+    firsts, witnesses = np.zeros(len(tables) + 1, np.int64), np.empty(len(tables), np.int64)
+    for mention in range(len(tables)):
+        firsts[mention + 1] = firsts[mention] + count_of(tables[mention])
+        start = offsets[mention, 0]
+        witnesses[mention] = span_key(folding, codes, start, min(offsets[mention, 1], start + 99)) | 1
+    out, terms = np.zeros((firsts[-1], YEAR_IN_SENTENCE + 1), np.float32), terms_at(folding, codes)
+    for passage in range(len(starts) - 1):
+        low, high = starts[passage], starts[passage + 1]
+        first, last = mentions.passages[passage], mentions.passages[passage + 1]
+        dates = years[np.searchsorted(years[:, 0], low) : np.searchsorted(years[:, 0], high)]
+        facts = _facts(
+            articles, terms[low:high], sentences[low:high], guesses[first:last], witnesses[first:last], dates
+        )
+        for mention in range(first, last):
+            start, end, own = offsets[mention, 0], offsets[mention, 1], witnesses[mention]
+            sentence = sentences[start, 0]
+            for at in range(firsts[mention] + 1, firsts[mention + 1]):
+                row = tables[mention, at - firsts[mention], ROW]
+                own_terms = articles.terms[articles.term_starts[row] : articles.term_starts[row + 1]]
+                titled = articles.title_terms[row]
+                _fit_terms(out[at], own_terms, titled, articles.rarity, facts, sentence, terms[start:end])
+                for link in range(articles.link_starts[row], articles.link_starts[row + 1]):
+                    out[at, LINKS_OUT] += _holds(facts, _ENTITY, np.int64(articles.links[link]), own)
+                out[at, LINKED_TO] = _holds(facts, _NEIGHBOUR, row, own)
+                out[at, ELSEWHERE] = _holds(facts, _ENTITY, row, own)
+                if articles.homes[row] >= 0:
+                    out[at, HOME_IN_VIEW] = _holds(facts, _HOME, np.int64(articles.homes[row]), own)
+                year = np.int64(articles.years[row])
+                if year:
+                    out[at, YEAR_IN_PASSAGE] = _holds(facts, _YEAR, year, _NOBODY)
+                    out[at, YEAR_NEAREST] = year == nearest_year(years, start, end, low, high)
+                    out[at, YEAR_IN_SENTENCE] = year == nearest_year(
+                        years, start, end, sentence, sentences[start, 1]
+                    )
+    return firsts, out

@@ -1,0 +1,85 @@
+"""Words around a mention that show what kind of thing it stands for: a team, a station, a language."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from enelink import data
+from enelink.kb.names import KNOWN, Lexicon
+from enelink.linking.groups import mask_under
+from enelink.linking.lexicon import longest_matches, small_lexicon
+from enelink.text.codes import Array, frozen
+
+_AFTER, _BEFORE, _SENTENCE = range(3)
+_PLACES = {"after": _AFTER, "before": _BEFORE, "sentence": _SENTENCE}
+_REACH = 80  # Characters of a sentence that count on either side.
+
+
+class Cues(NamedTuple):
+    """The rows of `cues.tsv`."""
+
+    lexicon: Lexicon
+    rows: Array  # For each word, a bit for each row that lists it.
+    places: Array
+    weights: Array  # By leaf and row.
+
+
+def load_cues(folding: Array) -> Cues:
+    """The shipped cues, which are Japanese."""
+    table = data.rows("linking/cues.tsv")
+    listed = [(word, 1 << row) for row, (*_, words) in enumerate(table) for word in words.split()]
+    lexicon, positions = small_lexicon([word for word, _ in listed], folding)
+    rows = np.zeros(len(lexicon.keys), np.int64)
+    np.bitwise_or.at(rows, positions, [bit for _, bit in listed])
+    weights = np.stack(
+        [mask_under(*nodes.split("|")) * np.float32(weight) for nodes, _, weight, _ in table], axis=1
+    )
+    return Cues(lexicon, frozen(rows), frozen(np.array([_PLACES[row[1]] for row in table])), frozen(weights))
+
+
+@njit(cache=True)
+def sentence_bounds(codes: Array) -> Array:
+    """For each character, the offsets at which its sentence starts and ends."""
+    bounds, start = np.empty((len(codes), 2), np.int64), 0
+    for at in range(len(codes)):
+        if codes[at] in (0x0A, 0x3002) or at == len(codes) - 1:
+            for inside in range(start, at + 1):
+                bounds[inside, 0], bounds[inside, 1] = start, at + 1
+            start = at + 1
+    return bounds
+
+
+@njit(cache=True)
+def count_cues(cues: Cues, folding: Array, codes: Array, sentences: Array, offsets: Array) -> Array:
+    """How often each row of cues fires for each mention."""
+    matches = longest_matches(
+        cues.lexicon, folding, codes, np.int64(KNOWN), np.ones(len(codes) + 1, np.bool_)
+    )
+    counts, first = np.zeros((len(offsets), len(cues.places)), np.float32), 0
+    for mention in range(len(offsets)):
+        start, end = offsets[mention, 0], offsets[mention, 1]
+        low, high = max(sentences[start, 0], start - _REACH), min(sentences[start, 1], end + _REACH)
+        while first < len(matches) and matches[first, 0] < low:
+            first += 1
+        for at in range(first, len(matches)):
+            if matches[at, 0] >= high:
+                break
+            fires = (
+                matches[at, 0] == end,
+                matches[at, 1] == start,
+                matches[at, 1] <= start or matches[at, 0] >= end,
+            )
+            for row in range(len(cues.places)):
+                if cues.rows[matches[at, 2]] >> row & 1 and fires[cues.places[row]]:
+                    counts[mention, row] = min(counts[mention, row] + 1, 2)
+    return counts
+
+
+@njit(cache=True, forceinline=True, fastmath=True)
+def cue_score(counts: Array, weights: Array) -> float:
+    """What a mention's cues say for a leaf, given its rows of `count_cues` and of `Cues.weights`."""
+    score = np.float32(0)
+    for row in range(len(counts)):
+        score += counts[row] * weights[row]
+    return float(score)

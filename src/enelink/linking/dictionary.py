@@ -1,0 +1,44 @@
+"""The fastest method: the longest matches in the lexicon, each linked by its prior alone."""
+
+import numpy as np
+from numba import njit
+
+from enelink.kb.names import DOUBTFUL, NO_ARTICLE, Lexicon, Names
+from enelink.linking.analysis import Batch
+from enelink.linking.groups import GROUP_OF, NONE, UNLINKED
+from enelink.linking.lexicon import longest_matches
+from enelink.linking.linker import Linker
+from enelink.text.codes import DIGIT, HIRAGANA, OTHER, Array, script
+
+
+@njit(cache=True)
+def _names(lexicon: Lexicon, folding: Array, codes: Array) -> tuple[Array, Array]:
+    matches = longest_matches(lexicon, folding, codes, np.int64(DOUBTFUL), np.zeros(0, np.bool_))
+    offsets, positions, count = np.empty((len(matches), 2), np.int64), np.empty(len(matches), np.int64), 0
+    for at in range(len(matches)):
+        start, end, position = matches[at, 0], matches[at, 1], matches[at, 2]
+        plain = 0
+        for code in codes[start:end]:
+            plain += script(code) in (HIRAGANA, DIGIT, OTHER)
+        # With no analyser, a short run of hiragana is far more often part of a word than a name.
+        if end - start > 1 and (plain < end - start or (plain > 4 and script(codes[start]) == HIRAGANA)):
+            offsets[count, 0], offsets[count, 1], positions[count] = start, end, position
+            count += GROUP_OF[lexicon.types[position]] != NONE
+    return offsets[:count], positions[:count]
+
+
+def find_names(linker: Linker, batch: Batch) -> tuple[Array, Array]:
+    """Rows of start and end, and each one's position among the names. General nouns and numbers are left out."""
+    return _names(linker.lexicon, linker.folding, batch.codes)
+
+
+@njit(cache=True)
+def likeliest(names: Names, lexicon: Lexicon, types: Array, positions: Array) -> tuple[Array, Array, Array]:
+    """The type, the row and the prior of each name's first candidate."""
+    leaves, rows = np.empty(len(positions), np.int64), np.empty(len(positions), np.int64)
+    priors = np.empty(len(positions))
+    for at, position in enumerate(positions):
+        row, priors[at] = names.rows[names.starts[position]], names.priors[names.starts[position]]
+        leaves[at] = lexicon.types[position] if row == NO_ARTICLE else types[row, 0]
+        rows[at] = NO_ARTICLE if UNLINKED[leaves[at]] else row
+    return leaves, rows, priors

@@ -1,0 +1,33 @@
+"""How to link. This module is light, so that options can be checked before anything is loaded."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from enelink.ene.hierarchy import leaves_of
+from enelink.errors import EnelinkError
+
+METHODS = ("default", "dictionary", "anchor-prior", "typed-prior")
+ALL_CANDIDATES = 48  # No mention has more.
+
+
+def branches(types: str | Iterable[str] | None) -> frozenset[str] | None:
+    """The leaves under some types, which may be joined by commas. None, or no type at all, means all."""
+    labels = [types] if isinstance(types, str) else types or ()
+    names = [name for label in labels for name in label.split(",") if name.strip()]
+    return frozenset(leaf for name in names for leaf in leaves_of(name)) or None
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keyword arguments of `KnowledgeBase.link`."""
+
+    given: bool = False
+    method: str = "default"
+    candidates: int = 0
+    leaves: frozenset[str] | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise EnelinkError(f"unknown method {self.method!r}; choose one of {', '.join(METHODS)}")
+        if self.candidates < 0:
+            raise EnelinkError("the number of candidates cannot be negative")

@@ -1,0 +1,69 @@
+"""A log-linear choice among a mention's candidates and NIL, and the type that follows from it."""
+
+import numpy as np
+from numba import njit
+
+from enelink.kb.names import NO_ARTICLE
+from enelink.linking.candidates import ROW, Mentions
+from enelink.linking.context import Articles
+from enelink.linking.cues import cue_score
+from enelink.linking.groups import COMMON, GROUP_OF, GROUPS, UNLINKED
+from enelink.linking.recogniser import leaf_scores, softmax
+from enelink.text.codes import Array
+
+
+@njit(cache=True, fastmath=True)
+def probabilities(features: Array, firsts: Array, weights: Array) -> Array:
+    """Each candidate's probability among those of its mention."""
+    scores = np.zeros(len(features), np.float32)
+    for at in range(len(features)):
+        for feature in range(len(weights)):
+            scores[at] += features[at, feature] * weights[feature]
+    for mention in range(len(firsts) - 1):
+        softmax(scores[firsts[mention] : firsts[mention + 1]])
+    return scores
+
+
+@njit(cache=True)
+def likeliest(tables: Array, firsts: Array, chances: Array) -> tuple[Array, Array]:
+    """The row of each mention's answer, and its probability."""
+    rows, confidence = np.empty(len(tables), np.int64), np.empty(len(tables))
+    for mention in range(len(tables)):
+        best = np.argmax(chances[firsts[mention] : firsts[mention + 1]])
+        rows[mention], confidence[mention] = tables[mention, best, ROW], chances[firsts[mention] + best]
+    return rows, confidence
+
+
+@njit(cache=True)
+def settle_types(
+    articles: Articles,
+    mentions: Mentions,
+    rows: Array,
+    leaf_features: Array,
+    leaf_weights: Array,
+    cue_counts: Array,
+    cue_weights: Array,
+) -> Array:
+    """Each mention's type: its article's, unless its hint or its use in the text says otherwise.
+
+    A mention that turns out to be a time or a number loses its article in `rows`.
+    """
+    leaves, allowed = np.empty(len(rows), np.int64), np.empty(len(GROUP_OF), np.bool_)
+    for mention, row in enumerate(rows):
+        hint, uses = mentions.hint_masks[mentions.hints[mention]], mentions.uses[mention]
+        group, strongest = COMMON, -1.0
+        for leaf in range(len(hint)):
+            if hint[leaf] and GROUP_OF[leaf] < GROUPS and uses[GROUP_OF[leaf]] > strongest:
+                group, strongest = np.int64(GROUP_OF[leaf]), uses[GROUP_OF[leaf]]
+        if row != NO_ARTICLE and hint[articles.types[row, 0]]:
+            own, sure = articles.types[row, 0], articles.confidence[row, 0]
+            support = uses[min(GROUP_OF[own], GROUPS)] * (1 + 8 * sure)
+            cued = cue_score(cue_counts[mention], cue_weights[own]) > 2
+            if cued or (support >= strongest and sure > 0.4) or (GROUP_OF[own] == COMMON and sure > 0.9):
+                leaves[mention], rows[mention] = own, NO_ARTICLE if UNLINKED[own] else row
+                continue
+        for leaf in range(len(hint)):
+            allowed[leaf] = hint[leaf] and (GROUP_OF[leaf] == group or strongest < 0)
+        leaves[mention] = np.argmax(leaf_scores(leaf_weights, leaf_features[mention], allowed))
+        rows[mention] = NO_ARTICLE if UNLINKED[leaves[mention]] else row
+    return leaves

@@ -1,0 +1,251 @@
+"""Training the recogniser on sentences whose labels may be coarse or incomplete."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from enelink.kb.names import Lexicon
+from enelink.linking import analysis
+from enelink.linking.groups import GROUP_OF, GROUPS
+from enelink.linking.recogniser import TABLE_SIZE, TOKEN_WEIGHTS, leaf_scores, softmax, span_scores
+from enelink.linking.spans import BEGIN, END, KEY, LEAF_FEATURES, NAME, describe, possible_spans
+from enelink.text.codes import KATAKANA, LOWER, Array, frozen, pair, word_script
+from enelink.text.language import Language
+
+_ANY = (1 << GROUPS) - 1
+_RATE, _LEAF_RATE = 0.08, 0.15
+_DROPOUT = 0.25  # The share of features left out of each step, so that no single one is relied on.
+_NEGLIGIBLE = 2e-3
+_BATCH = 500
+
+
+class Label(NamedTuple):
+    """A span and the `leaf_mask` of its possible types. With None, it may be a name or not."""
+
+    start: int
+    end: int
+    leaves: Array | None
+
+
+class Example(NamedTuple):
+    """A sentence. Unless it is `complete`, it may have names that are not labelled."""
+
+    text: str
+    labels: Sequence[Label]
+    complete: bool = True
+    hidden: float = 0.15  # The share of the lexicon's names to hide, so that unknown ones are learned.
+
+
+class Weights(NamedTuple):
+    """The tables that score spans, and that choose a name's leaf."""
+
+    spans: Array
+    leaves: Array
+
+
+class _Prepared(NamedTuple):
+    codes: Array
+    tokens: analysis.Tokens
+    spans: Array
+    allowed: Array  # Bits: the groups that each span may have.
+    outside: Array  # Whether each token may lie outside all names.
+    sentences: Array  # Rows of the first token and the first span.
+    hidden: Array
+    leaf_spans: Array  # The spans that have a label, and the masks of their leaves.
+    leaf_masks: Array
+
+
+@njit(cache=True)
+def _constrain(
+    codes: Array, tokens: analysis.Tokens, spans: Array, labels: Array, loose: Array
+) -> tuple[Array, Array, Array]:
+    """`allowed` and `outside`, and each label's span or -1. A label is a row of start, end and group bits."""
+    bounds, count = tokens.bounds, len(tokens.words)
+    label_at, found = np.full(len(codes), -1), np.full(len(labels), -1)
+    for label in range(len(labels)):
+        label_at[labels[label, 0] : labels[label, 1]] = label
+    for at in range(len(spans)):
+        start, end = bounds[spans[at, BEGIN]], bounds[spans[at, END]]
+        label = label_at[start]
+        if label >= 0 and labels[label, 0] == start and labels[label, 1] == end and labels[label, 2] > 0:
+            found[label] = at
+    # A token is open (1) if it may be part of an unlabelled name, and suspect (2) if it looks like one.
+    state, outside = np.zeros(count, np.int64), np.ones(count, np.bool_)
+    for token in range(count):
+        start = bounds[token]
+        label = max(label_at[start], label_at[bounds[token + 1] - 1])
+        if label >= 0:
+            outside[token] = found[label] < 0
+            state[token] = 2 * (found[label] < 0 and labels[label, 2] != 0)
+        elif loose[start]:
+            foreign = word_script(codes[start]) in (KATAKANA, LOWER) or codes[start - 1] in (0x300C, 0x300E)
+            state[token] = 1 + (foreign or tokens.roles[token] & analysis.HINT > 0)
+    allowed = np.zeros(len(spans), np.int64)
+    for at in range(len(spans)):
+        least, most = 2, 2 * (spans[at, NAME] >= 0)
+        for token in range(spans[at, BEGIN], spans[at, END]):
+            least, most = min(least, state[token]), max(most, state[token])
+        allowed[at] = _ANY * (least > 0 and most == 2)
+    for label in range(len(labels)):
+        if found[label] >= 0:
+            allowed[found[label]] = labels[label, 2]
+    return allowed, outside, found
+
+
+def _group_bits(leaves: Array | None) -> int:
+    """The groups that a label allows: none for a common noun, and -1 if nothing is known."""
+    return -1 if leaves is None else sum(1 << group for group in set(GROUP_OF[leaves].tolist())) & _ANY
+
+
+def _prepare(examples: Sequence[Example], analyser: Language, lexicon: Lexicon, folding: Array) -> _Prepared:
+    batch = analysis.join([example.text for example in examples])
+    tokens = analysis.tokenize(batch, analyser, folding, np.zeros(0, np.int64))
+    spans = possible_spans(lexicon, folding, batch.codes, tokens)
+    labels = [
+        (start, label)
+        for start, example in zip(batch.starts, examples, strict=False)
+        for label in example.labels
+    ]
+    rows = [(start + label.start, start + label.end, _group_bits(label.leaves)) for start, label in labels]
+    lengths = np.diff([0, *batch.starts])
+    loose = np.repeat([False, *(not example.complete for example in examples)], lengths)
+    allowed, outside, found = _constrain(
+        batch.codes, tokens, spans, np.array(rows, np.int64).reshape(-1, 3), loose
+    )
+    first_tokens = np.searchsorted(tokens.bounds, batch.starts)
+    first_spans = np.searchsorted(spans[:, BEGIN], first_tokens)
+    hidden = np.repeat([example.hidden for example in examples], np.diff(first_spans))
+    masks = np.array([labels[at][1].leaves for at in np.flatnonzero(found >= 0)], bool).reshape(
+        -1, len(GROUP_OF)
+    )
+    sentences = np.stack([first_tokens, first_spans], axis=1)
+    return _Prepared(
+        batch.codes, tokens, spans, allowed, outside, sentences, hidden, found[found >= 0], masks
+    )
+
+
+@njit(cache=True)
+def _add_marginals(
+    out: Array, sign: float, scores: Array, spans: Array, allowed: Array, outside: Array, first: int
+) -> None:
+    """Add to `out` each span's probability for each group, over the readings that the constraints allow."""
+    count = len(outside)
+    shares, totals = np.empty((len(spans), GROUPS), np.float32), np.full(len(spans), -np.inf)
+    for at in range(len(spans)):
+        if allowed[at]:
+            for group in range(GROUPS):
+                shares[at, group] = scores[at, group] if allowed[at] >> group & 1 else -np.inf
+            totals[at] = softmax(shares[at])
+    before, after = np.full(count + 1, -1e30), np.full(count + 1, -1e30)
+    before[0] = after[count] = at = 0
+    for token in range(count):
+        if outside[token]:
+            before[token + 1] = np.logaddexp(before[token + 1], before[token])
+        while at < len(spans) and spans[at, BEGIN] - first == token:
+            end = spans[at, END] - first
+            before[end] = np.logaddexp(before[end], before[token] + totals[at])
+            at += 1
+    for token in range(count - 1, -1, -1):
+        after[token] = after[token + 1] if outside[token] else -1e30
+        while at > 0 and spans[at - 1, BEGIN] - first == token:
+            at -= 1
+            rest = totals[at] + after[spans[at, END] - first]
+            after[token] = np.logaddexp(after[token], rest)
+            if allowed[at]:
+                share = sign * np.exp(before[token] + rest - before[count])
+                for group in range(GROUPS):
+                    out[at, group] += share * shares[at, group]
+
+
+@njit(cache=True, fastmath=True)
+def _step(weights: Array, squares: Array, slots: Array, gradient: Array, rate: float) -> None:
+    """One AdaGrad step for the weights at each of `slots`. Slot 0 stands for a dropped feature."""
+    for column in range(len(gradient)):
+        if abs(gradient[column]) > _NEGLIGIBLE:
+            for slot in slots:
+                if slot:
+                    squares[slot + column] += gradient[column] ** 2
+                    weights[slot + column] += rate * gradient[column] / np.sqrt(squares[slot + column])
+
+
+@njit(cache=True)
+def _learn_spans(
+    weights: Array, readable: Array, squares: Array, by_token: Array, by_span: Array, batch: _Prepared
+) -> None:
+    """A step for each sentence, towards the readings that its labels allow. `readable` views `weights`."""
+    for sentence in range(len(batch.sentences) - 1):
+        first, low = batch.sentences[sentence, 0], batch.sentences[sentence, 1]
+        last, high = batch.sentences[sentence + 1, 0], batch.sentences[sentence + 1, 1]
+        spans = batch.spans[low:high]
+        scores = span_scores(readable, by_token[first:last], by_span[low:high], spans, first)
+        gradient = np.zeros((len(spans), GROUPS), np.float32)
+        _add_marginals(
+            gradient, 1.0, scores, spans, batch.allowed[low:high], batch.outside[first:last], first
+        )
+        _add_marginals(
+            gradient, -1.0, scores, spans, np.full(len(spans), _ANY), np.ones(last - first, np.bool_), first
+        )
+        of_tokens = np.zeros((last - first, TOKEN_WEIGHTS), np.float32)
+        for at in range(len(spans)):
+            _step(weights, squares, by_span[low + at], gradient[at], _RATE)
+            begin, end = spans[at, BEGIN] - first, spans[at, END] - first
+            for group in range(GROUPS):
+                of_tokens[begin, group] += gradient[at, group]
+                of_tokens[end - 1, 2 * GROUPS + group] += gradient[at, group]
+                for token in range(begin, end):
+                    of_tokens[token, GROUPS + group] += gradient[at, group]
+        for token in range(last - first):
+            _step(weights, squares, by_token[first + token], of_tokens[token], _RATE)
+
+
+@njit(cache=True)
+def _learn_leaves(weights: Array, readable: Array, squares: Array, by_span: Array, batch: _Prepared) -> None:
+    """A step for each label, towards its leaves and away from the other leaves of their groups."""
+    rivals = np.empty(len(GROUP_OF), np.bool_)
+    for at, span in enumerate(batch.leaf_spans):
+        for leaf in range(len(rivals)):
+            rivals[leaf] = batch.allowed[span] >> GROUP_OF[leaf] & 1
+        gradient = leaf_scores(readable, by_span[span], batch.leaf_masks[at])
+        expected = leaf_scores(readable, by_span[span], rivals)
+        softmax(gradient)
+        softmax(expected)
+        for leaf in range(len(rivals)):
+            gradient[leaf] -= expected[leaf]
+        _step(weights, squares, by_span[span, :LEAF_FEATURES], gradient, _LEAF_RATE)
+
+
+@njit(cache=True)
+def _hide_names(spans: Array, shares: Array, salt: int) -> Array:
+    hidden = spans.copy()
+    for at in range(len(spans)):
+        if pair(spans[at, KEY], salt) % 1000 < 1000 * shares[at]:
+            hidden[at, NAME] = -1
+    return hidden
+
+
+def train(
+    epochs: Iterable[Sequence[Example]],
+    analyser: Language,
+    lexicon: Lexicon,
+    folding: Array,
+    start: Weights | None,
+) -> Weights:
+    """Go through each epoch's examples in a shuffled order, from the weights `start` or from none."""
+    random = np.random.default_rng(0)
+    spans, leaves = (np.array(table) for table in start or np.zeros((2, TABLE_SIZE), np.float32))
+    # Trained weights move less at first than empty ones.
+    span_squares, leaf_squares = np.full((2, TABLE_SIZE), 0.3 if start else 0.05, np.float32)
+    for examples in epochs:
+        order = random.permutation(len(examples)).tolist()
+        for at in range(0, len(order), _BATCH):
+            batch = _prepare([examples[n] for n in order[at : at + _BATCH]], analyser, lexicon, folding)
+            visible = _hide_names(batch.spans, batch.hidden, int(random.integers(1 << 30)))
+            by_token, by_span = describe(lexicon, batch.codes, batch.tokens, visible)
+            _learn_leaves(leaves, frozen(leaves), leaf_squares, by_span, batch)
+            by_span *= random.random(by_span.shape, np.float32) > _DROPOUT
+            by_token *= random.random(by_token.shape, np.float32) > _DROPOUT
+            _learn_spans(spans, frozen(spans), span_squares, by_token, by_span, batch)
+    # Each weight was fitted with a share of the others missing.
+    return Weights(frozen(spans * np.float32(1 - _DROPOUT)), frozen(leaves))

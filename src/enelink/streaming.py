@@ -1,0 +1,78 @@
+"""Linking a stream of documents in order, in constant memory, on one process or many."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeVar
+
+from enelink.api import KnowledgeBase
+from enelink.corpus.documents import Document
+from enelink.errors import EnelinkError
+from enelink.kb.store import open_stored
+from enelink.linking.options import Options
+from enelink.linking.own import OwnEntity
+from enelink.workers import executor
+
+Result = TypeVar("Result")
+
+_BATCH = 100_000  # Characters. A document counts for a few more than its text.
+_DOCUMENT = 20
+_BEFORE_WORKERS = 8  # Batches that one process links in the time that others would take to start.
+_AHEAD_ON_CLUSTER = 64
+
+
+def _batches(texts: Iterable[str | Document]) -> Iterator[list[str | Document]]:
+    batch: list[str | Document] = []
+    size = 0
+    for text in texts:
+        batch.append(text)
+        size += _DOCUMENT + len(text.text if isinstance(text, Document) else text)
+        if size >= _BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+@lru_cache(maxsize=1)
+def _opened(folder: Path, checksum: int, own: tuple[OwnEntity, ...]) -> KnowledgeBase:
+    stored = open_stored(folder)
+    if stored.manifest["checksum"] != checksum:
+        raise EnelinkError(f"{folder}: the knowledge base was rebuilt after it was opened; open it again")
+    return KnowledgeBase(stored, own)
+
+
+def _link_elsewhere(
+    source: tuple[Path, int, tuple[OwnEntity, ...]],
+    batch: list[str | Document],
+    options: Options,
+    finish: Callable[[list[Document]], Result],
+) -> Result:
+    return finish(_opened(*source).link_batch(batch, options))
+
+
+def link_stream(
+    kb: KnowledgeBase,
+    texts: Iterable[str | Document],
+    options: Options,
+    finish: Callable[[list[Document]], Result],
+    workers: int = 1,
+    scheduler: str | None = None,
+) -> Iterator[Result]:
+    """`finish` of each batch of linked documents. It runs on the workers, so it must be picklable."""
+    batches = _batches(texts)
+    head = list(islice(batches, _BEFORE_WORKERS)) if workers > 1 else []
+    with executor(workers if len(head) == _BEFORE_WORKERS else min(workers, 1), scheduler) as pool:
+        if pool is None:
+            yield from (finish(kb.link_batch(batch, options)) for batch in chain(head, batches))
+            return
+        source = (kb.stored.folder.resolve(), kb.stored.manifest["checksum"], tuple(kb.own_entities))
+        running: deque[Future[Result]] = deque()
+        for batch in chain(head, batches):
+            running.append(pool.submit(_link_elsewhere, source, batch, options, finish))
+            if len(running) > (_AHEAD_ON_CLUSTER if scheduler else 2 * workers):
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
