@@ -1,0 +1,34 @@
+"""`enelink serve`."""
+
+from typing import Annotated
+
+import typer
+
+import enelink
+from enelink.cli.options import EncodingOption, EntitiesOption, KbOption
+from enelink.errors import import_extra
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    host: Annotated[str, typer.Option(help="Any but a loopback address needs a token.")] = "127.0.0.1",
+    workers: Annotated[int, typer.Option(min=1, help="Processes that link, sharing the knowledge base.")] = 1,
+    kb: KbOption = None,
+    entities: EntitiesOption = None,
+    encoding: EncodingOption = "utf-8",
+    token: Annotated[
+        str | None,
+        typer.Option(envvar="ENELINK_TOKEN", help="Default: $ENELINK_TOKEN, else a new one if needed."),
+    ] = None,
+    max_mb: Annotated[int, typer.Option(min=1, help="The largest request, in millions of bytes.")] = 10,
+) -> None:
+    """Serve the HTTP API, and a page to try it."""
+    from enelink.web import guard
+
+    import_extra("uvicorn", "server")
+    create_app = import_extra("enelink.web.serve.app", "server").create_app
+    token = guard.token_for(host, token)
+    base = enelink.load(kb, entities=entities, encoding=encoding)
+    guard.run(
+        create_app(base, workers=workers, token=token, most_bytes=max_mb * 1_000_000), host, port, token
+    )

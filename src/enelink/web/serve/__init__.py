@@ -1,0 +1,1 @@
+"""The HTTP API, and a page to try it."""

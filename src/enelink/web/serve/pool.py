@@ -1,0 +1,86 @@
+"""Where requests are linked, so that the server itself stays free to answer others."""
+
+import asyncio
+import multiprocessing
+import os
+import time
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from enelink.api import KnowledgeBase
+from enelink.corpus.documents import Document, Mention
+from enelink.errors import EnelinkError
+from enelink.kb.store import open_stored
+from enelink.linking.options import METHODS
+from enelink.linking.own import OwnEntity
+from enelink.web.serve.linking import answer
+from enelink.workers import _start_worker
+
+# Threads let a short request pass a long one. They share one core, so more would only delay the server.
+_THREADS = 3
+_SAMPLE = Document("2020年5月、東京の田中さんは日本銀行で100円を払った。", [Mention(8, 10, "東京", "City")])
+
+_kb: KnowledgeBase  # A worker process's own.
+
+
+def _warm(kb: KnowledgeBase) -> None:
+    """Load or compile the kernels of every way to link, which the first requests would wait for."""
+    for method in METHODS:
+        for given in (False, True):
+            kb.link(_SAMPLE, given=given, method=method, candidates=1)
+
+
+def _open(folder: Path, own: Sequence[OwnEntity]) -> None:
+    global _kb
+    _start_worker()
+    _kb = KnowledgeBase(open_stored(folder), own)
+    _warm(_kb)
+
+
+def _answer(body: bytes) -> tuple[bytes, str]:
+    return answer(_kb, body)
+
+
+def _process_id(pause: float) -> int:
+    time.sleep(pause)
+    return os.getpid()
+
+
+class Pool:
+    """Threads of this process for one worker, else so many processes. It is warm once it is made."""
+
+    def __init__(self, kb: KnowledgeBase, workers: int) -> None:
+        self._kb, self._workers = kb, workers
+        self._answer = partial(answer, kb) if workers == 1 else _answer
+        self._executor = self._start()
+        if workers == 1:
+            _warm(kb)
+            return
+        ready: set[int] = set()
+        try:
+            while len(ready) < workers:
+                ready.update(self._executor.map(_process_id, [0.05] * workers))
+        except BrokenExecutor as error:
+            raise EnelinkError("a worker could not start; try fewer --workers") from error
+
+    def _start(self) -> Executor:
+        if self._workers == 1:
+            return ThreadPoolExecutor(_THREADS)
+        source = self._kb.stored.folder.resolve(), self._kb.own_entities
+        return ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), _open, source)
+
+    async def link(self, body: bytes) -> tuple[bytes, str]:
+        """`linking.answer`. If a worker has died, this raises `BrokenExecutor` and starts new ones."""
+        executor = self._executor
+        try:
+            return await asyncio.wrap_future(executor.submit(self._answer, body))
+        except BrokenExecutor:
+            if self._executor is executor:
+                self._executor = self._start()
+            raise
+
+    def close(self) -> None:
+        """End the workers."""
+        self._executor.shutdown(cancel_futures=True)
