@@ -87,8 +87,9 @@ def read_sample(files: list[Path]) -> Sample:
     for page in (page for part in partition(files) for pages in read_pages(part) for page in pages):
         if page.namespace != ARTICLE or page.redirect:
             continue
-        linked.update([page.title, *_LINK.findall(page.text)])
-        text = _PAGE_MARKS.sub("", _LINK.sub(slot_or_anchor, page.text))
+        wikitext = page.wikitext.decode()
+        linked.update([page.title, *_LINK.findall(wikitext)])
+        text = _PAGE_MARKS.sub("", _LINK.sub(slot_or_anchor, wikitext))
         opening, heading, body = text.partition("\n==")
         sample.passages += [(xml, len(xml.encode())) for xml in map(_escape, _passages(heading + body))]
         for attribute, value in _ATTRIBUTE.findall(opening):

@@ -23,7 +23,7 @@ def sql_dump(table, columns, rows, separator=","):
     """A gzipped table as mysqldump writes it. Each row is SQL, such as "(1,'en','Japan')"."""
     definitions = ",\n".join(f"  `{column}` blob NOT NULL" for column in columns)
     insert = f"INSERT INTO `{table}` VALUES {separator.join(rows)};\n" if rows else ""
-    sql = f"CREATE TABLE `{table}` (\n{definitions}\n) ENGINE=InnoDB;\n{insert}-- Dump completed on 2026-01-01\n"
+    sql = f"CREATE TABLE `{table}` (\n{definitions}\n) ENGINE=InnoDB;\n{insert}-- Dump completed\n"
     return gzip.compress(sql.encode(errors="surrogateescape"), mtime=0)
 
 

@@ -7,12 +7,12 @@ from types import SimpleNamespace
 
 import pytest
 from filelock import FileLock
+from mirror import Mirror
 from rich.progress import Progress
 
 from enelink.errors import EnelinkError
 from enelink.wiki import releases, transfer
 from enelink.wiki.download import download, missing_bytes, plan
-from mirror import Mirror
 
 PART = random.Random(0).randbytes(10_000)
 

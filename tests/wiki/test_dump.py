@@ -5,10 +5,10 @@ import random
 from itertools import chain
 
 import pytest
+from dumps import FOOTER, header, page_xml, write_dump
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dumps import FOOTER, header, page_xml, write_dump
 from enelink.errors import EnelinkError
 from enelink.wiki import bzip2, dump
 from enelink.wiki.dump import MAX_PAGE_BYTES, Page, Partition, partition, read_pages, read_site
@@ -46,7 +46,7 @@ def test_each_page_is_read_once_however_a_file_is_split(files, name, xml_bytes, 
     assert (len(parts) > 1) == (name != "dump.gz" and xml_bytes < len(XML))
     assert sum(part.size for part in parts) == (files / name).stat().st_size
     pages = chain.from_iterable(chain.from_iterable(map(read_pages, parts)))
-    assert [(page.title, page.text) for page in pages] == list(PAGES.items())
+    assert [(page.title, page.wikitext.decode()) for page in pages] == list(PAGES.items())
 
 
 def test_a_bz2_file_splits_at_any_byte_even_within_a_tag(tmp_path):
@@ -110,9 +110,9 @@ def test_schema_0_11_with_slots_deleted_text_and_history(tmp_path):
         header(schema="0.11") + "".join(f"<page>{page}</page>" for page in pages) + FOOTER, "utf-8"
     )
     assert read(path) == [
-        Page(1, 0, "甲", None, "本文"),
-        Page(2, 0, "乙", None, ""),
-        Page(4, 0, "丙", None, "新"),
+        Page(1, 0, "甲", None, "本文".encode()),
+        Page(2, 0, "乙", None, b""),
+        Page(4, 0, "丙", None, "新".encode()),
     ]
 
 
@@ -128,7 +128,7 @@ def test_schema_0_11_with_slots_deleted_text_and_history(tmp_path):
 )
 def test_reads_a_file_however_it_was_saved_or_named(tmp_path, contents):
     (tmp_path / "dump.xml.bz2").write_bytes(contents)
-    assert read(tmp_path / "dump.xml.bz2") == [Page(1, 0, "日本", None, "東アジアの国。")]
+    assert read(tmp_path / "dump.xml.bz2") == [Page(1, 0, "日本", None, "東アジアの国。".encode())]
 
 
 def test_a_dump_may_have_no_pages(tmp_path):

@@ -4,12 +4,12 @@ import gzip
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mirror import page_props_dump, sql_dump
 
 from enelink.errors import EnelinkError
 from enelink.wiki import compression
 from enelink.wiki.dbpedia import instance_types
 from enelink.wiki.sql import english_titles, page_props
-from mirror import page_props_dump, sql_dump
 
 LANGLINKS = ["ll_from", "ll_lang", "ll_title"]
 

@@ -2,8 +2,8 @@ from collections import Counter
 
 import pyarrow as pa
 import pytest
-
 from dumps import write_dump
+
 from enelink.wiki.dump import partition
 from enelink.wiki.tables import CATEGORIES, LINKS, PAGES, TEXTS, scan_partition
 
@@ -12,7 +12,8 @@ WIKI = {
 | 社名 = 楽天
 | 本社 = [[東京都]]
 }}
-'''楽天グループ株式会社'''（らくてんグループ、{{lang-en-short|Rakuten Group, Inc.}}）は、[[東京都|東京]]の[[企業]]。通称は楽天。
+'''楽天グループ株式会社'''（らくてんグループ、{{lang-en-short|Rakuten Group, Inc.}}）は、
+[[東京都|東京]]の[[企業]]。通称は楽天。
 == 沿革 ==
 [[企業]]である。{{Company-stub}}[[Category:日本の企業]]""",
     "楽天市場": "#転送 [[楽天グループ#電子_商取引]]\n[[Category:通販]] [[店]]",
@@ -171,3 +172,8 @@ def test_first_sentence(tables, title, wikitext, sentence):
 def test_names_and_readings(tables, title, wikitext, names, readings):
     (page,) = tables({title: wikitext})[0].to_pylist()
     assert (page["names"], page["readings"]) == (names, readings)
+
+
+def test_a_redirect_whose_link_never_closes(tables):
+    (page,) = tables({"甲": "#転送 [[乙|" + "[[" * 500_000})[0].to_pylist()
+    assert (page["redirect"], page["section"]) == ("乙", "")

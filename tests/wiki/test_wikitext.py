@@ -3,20 +3,24 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from enelink.wiki import wikitext as scanner
 from enelink.wiki.dump import Site
 from enelink.wiki.titles import normalize_title, normalize_titles
-from enelink.wiki.wikitext import scan
 
 SITE = Site("jawiki", "ja", "", (("利用者", 2), ("Kategoreja", 14)))
 
 
+def scan(wikitexts):
+    return scanner.scan([wikitext.encode() for wikitext in wikitexts], SITE)
+
+
 def links(wikitext):
-    found = scan([wikitext], SITE).links
+    found = scan([wikitext]).links
     return list(zip(found.anchor.to_pylist(), found.target.to_pylist(), found.start.tolist(), strict=True))
 
 
 def column(name, wikitext):
-    return getattr(scan([wikitext], SITE), name)[0].as_py()
+    return getattr(scan([wikitext]), name)[0].as_py()
 
 
 @pytest.mark.parametrize(
@@ -84,7 +88,7 @@ def test_headings():
 
 
 def test_templates():
-    wikitext = """{{Otheruses|a}}{{出典の明記}}{{Template:infobox_person|name=甲|画像 = {{Flag|a=b}}|無名|空=}}
+    wikitext = """{{Otheruses|a}}{{更新}}{{Template:infobox_person|name=甲|画像 = {{Flag|a=b}}|無名|空=}}
 {{未知の箱 <!-- 注 -->
 | 一 = 1
 | 二 = 2
@@ -156,10 +160,10 @@ def summary(markup, page):
 @given(st.lists(pages, min_size=1, max_size=6))
 @example(["日[[甲| 乙]] '''a \n'''"])
 def test_offsets_are_exact_and_no_page_affects_another(wikitexts):
-    together = scan(wikitexts, SITE)
+    together = scan(wikitexts)
     for page, wikitext in enumerate(wikitexts):
         (text, *_), (starts, anchors, _) = found = summary(together, page)
-        assert found == summary(scan([wikitext], SITE), 0)
+        assert found == summary(scan([wikitext]), 0)
         assert all(
             start < 0 or text.startswith(anchor, start) for start, anchor in zip(starts, anchors, strict=True)
         )
@@ -178,7 +182,7 @@ def test_offsets_are_exact_and_no_page_affects_another(wikitexts):
 )
 def test_hostile_markup_gives_no_more_than_it_holds(opening, closing):
     wikitext = "[[前]]\n" + opening * 100_000 + "x" + closing * 100_000
-    markup = scan([wikitext, "[[後]]"], SITE)
+    markup = scan([wikitext, "[[後]]"])
     targets = markup.links.target.to_pylist()
     assert (targets[0], targets[-1], markup.text[1].as_py()) == ("前", "後", "後")
     assert markup.text.nbytes + markup.links.anchor.nbytes + markup.categories.nbytes < len(wikitext) + 100

@@ -1,5 +1,6 @@
 """Kernels that write plain text as UTF-8: entities decoded, and runs of spaces made one."""
 
+import numpy as np
 from numba import njit
 
 from enelink.wiki.lexicon import Bytes, Lexicon, key_of, slot_of
@@ -14,10 +15,10 @@ _LONGEST_ENTITY = 10
 def write_text(text: Bytes, start: int, end: int, out: Bytes, size: int, entities: Lexicon) -> int:
     """Append text[start:end] to out[:size], and give the new size."""
     while start < end:
-        byte = text[start]
+        byte = text[np.uint64(start)]
         start += 1
         if byte > SPACE and byte != AMPERSAND:
-            out[size] = byte
+            out[np.uint64(size)] = byte
             size += 1
         elif byte == AMPERSAND:
             point, start = _entity(text, start, end, entities)

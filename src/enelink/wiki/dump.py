@@ -43,13 +43,13 @@ class Partition:
 
 
 class Page(NamedTuple):
-    """An article, redirect or category page, with its latest wikitext."""
+    """An article, redirect or category page, with its latest wikitext in UTF-8."""
 
     page_id: int
     namespace: int
     title: str
     redirect: str | None
-    text: str
+    wikitext: bytes
 
 
 def read_site(path: Path) -> Site:
@@ -103,7 +103,9 @@ def read_pages(part: Partition) -> Iterator[list[Page]]:
     for batch in _batches(part):
         if len(batch) > MAX_PAGE_BYTES and len(largest := max(batch.split(_PAGE), key=len)) > MAX_PAGE_BYTES:
             raise _too_large(part.path, largest)
-        pages = (_page(element, part.path) for element in _parse(b"<pages>%b</pages>" % batch, part.path))
+        pages = (
+            _page(element, part.path) for element in _parse(b"".join((b"<p>", batch, b"</p>")), part.path)
+        )
         yield [page for page in pages if page.namespace in (ARTICLE, CATEGORY)]
 
 
@@ -187,7 +189,8 @@ def _page(element: etree._Element, path: Path) -> Page:
         raise EnelinkError(
             f"{path} is corrupt: the page {name} lacks a proper <title>, <ns> or <id>"
         ) from error
-    text = ""
+    text = b""
     if namespace in (ARTICLE, CATEGORY) and "revision" in fields:
-        text = next((slot.text or "" for slot in fields["revision"].iterchildren("text")), "")
+        for slot in fields["revision"].iterchildren("text"):
+            text = etree.tostring(slot, method="text", encoding="utf-8", with_tail=False)
     return Page(page_id, namespace, title, None if redirect is None else redirect.get("title", ""), text)

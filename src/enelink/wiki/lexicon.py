@@ -1,10 +1,10 @@
 """The names that mean something in wikitext, as arrays that the scanning kernels look up."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from html.entities import name2codepoint
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numba import njit
@@ -17,6 +17,8 @@ Bytes = NDArray[np.uint8]
 Rows = NDArray[np.int32]
 # An open-addressing hash table. A row is a name's key (0 where free) and then what is known of it.
 Lexicon = NDArray[np.int64]
+# numba compiles a callee anew for each width of integer, and for each constant, that it is given.
+wide = cast(Callable[[Any], int], np.int64)
 
 # What an HTML or extension tag does.
 DROPPED_TAG, SPACE_TAG, ASIDE_TAG, OPAQUE_TAG, LITERAL_TAG = range(5)
@@ -32,7 +34,7 @@ def key_of(text: Bytes, start: int, end: int, fold: bool) -> int:
     """A name's key, without spaces and underscores and, if `fold`, without ASCII letter case."""
     key = 1
     for at in range(start, end):
-        byte = np.int64(text[at])
+        byte = wide(text[at])
         if byte > 32 and byte != 95:
             key = key * 0x5851F42D4C957F2D + (byte + 32 if fold and 65 <= byte <= 90 else byte)
     return key

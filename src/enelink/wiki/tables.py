@@ -20,7 +20,7 @@ from enelink.wiki.wikitext import Links, Markup, scan
 MAX_TARGETS = 32
 MAX_LISTED = 200
 _OPENING_CHARACTERS = 1000
-_REDIRECT = re.compile(r"\s*[#＃][^\[\n]{1,40}\n?\[\[([^\]|\n]*)[^\]\n]*\]\]")
+_REDIRECT = re.compile(r"\s*[#＃][^\[\n]{1,40}\n?\[\[([^\]|\n]{0,2000}+)[^\]\n]*+\]\]")
 _NO_OPENING = Opening("", [], [])
 
 _NAMES = pa.list_(pa.string())
@@ -113,15 +113,17 @@ def scan_pages(pages: list[Page], site: Site, text_share: float) -> Scanned:
     )
 
 
-def _split_redirect(page: Page, site: Site) -> tuple[str | None, str, str]:
+def _split_redirect(page: Page, site: Site) -> tuple[str | None, str, bytes]:
     """A page's redirect target and section, and the rest of its wikitext."""
     if page.redirect is None:
-        return None, "", page.text
-    match = _REDIRECT.match(page.text)
-    written, rest = (match[1], page.text[match.end() :]) if match else ("", "")
+        return None, "", page.wikitext
+    text = page.wikitext.decode()
+    match = _REDIRECT.match(text)
+    written, rest = (match[1], text[match.end() :]) if match else ("", "")
     # The dump's own <redirect> gives the title already normalised, but never the section.
     target = page.redirect or normalize_title(written, site.capitalises) or ""
-    return target, normalize_spacing(written).partition("#")[2].strip() if "#" in written else "", rest
+    section = normalize_spacing(written).partition("#")[2].strip() if "#" in written else ""
+    return target, section, rest.encode()
 
 
 def _is_disambiguation(titles: pa.Array, markup: Markup) -> NDArray[np.bool_]:

@@ -12,6 +12,7 @@ from enelink.wiki.lexicon import (
     Lexicon,
     key_of,
     slot_of,
+    wide,
 )
 
 # Control characters cannot occur in XML, so they are free to stand for the tags that matter later.
@@ -24,13 +25,14 @@ def strip_tags(text: Bytes, tags: Lexicon) -> int:
     """Rewrite UTF-8 pages, each ended by PAGE_END, in place, and give their new length."""
     # For each tag, how far its closing tag is known to be missing, so that no stretch is searched twice.
     unclosed = np.zeros(len(tags), np.int64)
-    at = size = np.int64(0)
+    at = size = wide(0)
     while at < len(text):
-        byte = text[at]
+        # An unsigned index spares the check for a negative one, which would double this loop's time.
+        byte = text[np.uint64(at)]
         if byte == UNDERSCORE and text[at + 1] == UNDERSCORE and _switch_end(text, at):
             at = _switch_end(text, at)
         elif byte != LESS:
-            text[size] = byte
+            text[np.uint64(size)] = byte
             at, size = at + 1, size + 1
         elif text[at + 1] == BANG and text[at + 2] == HYPHEN and text[at + 3] == HYPHEN:
             at = _comment_end(text, at + 4)

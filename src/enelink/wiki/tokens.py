@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from enelink.wiki.lexicon import Bytes, Rows
+from enelink.wiki.lexicon import Bytes, Rows, wide
 from enelink.wiki.tags import ASIDE_END, ASIDE_START, LITERAL_END, LITERAL_START, NEWLINE, PAGE_END, SPACE
 
 # A token's columns. START and END are bytes. NEXT leads from an opening bracket through its pipes to
@@ -29,13 +29,12 @@ def tokenize(text: Bytes) -> Rows:
     # For each open bracket: its kind, its token, and its latest pipe. Row 0 is the page itself.
     stack = np.empty((len(text) + 1, 3), np.int32)
     stack[0, 0] = PAGE
-    at = count = depth = asides = np.int64(0)
+    at = count = depth = asides = wide(0)
     last_link = -1
     while at < len(text):
-        byte = text[at]
-        if not _IS_MARKUP[byte]:
+        while not _IS_MARKUP[text[np.uint64(at)]]:
             at += 1
-            continue
+        byte = text[at]
         kind, end, detail, opens, closes = TEXT, at + 1, 0, TEXT, False
         top = stack[depth, 0]
         doubled = byte != PAGE_END and text[at + 1] == byte
@@ -140,4 +139,4 @@ def _address_end(text: Bytes, at: int) -> int:
         return 0
     while text[end] > SPACE and not (_IS_MARKUP[text[end]] and text[end] != QUOTE):
         end += 1
-    return end + (text[end] == SPACE)
+    return end + 1 if text[end] == SPACE else end

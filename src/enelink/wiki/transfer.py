@@ -194,6 +194,6 @@ def _patiently(url: str, attempt: Callable[[], Result], progress: Callable[[], i
                 ) from error
             if failures == ATTEMPTS:
                 raise EnelinkError(
-                    f"cannot download {url}: {error}. Run the same command to go on from here, or use --mirror"
+                    f"cannot download {url}: {error}. Run the same command to go on, or use --mirror"
                 ) from error
             time.sleep(max(error.wait, FIRST_WAIT_SECONDS * (2**failures // 2)))

@@ -58,10 +58,10 @@ class Markup:
     disambiguation: NDArray[np.bool_]
 
 
-def scan(wikitexts: Sequence[str], site: Site) -> Markup:
-    """Scan pages, which like all XML text hold no control characters but tabs and line ends."""
+def scan(wikitexts: Sequence[bytes], site: Site) -> Markup:
+    """Scan UTF-8 pages, which like all XML text hold no control characters but tabs and line ends."""
     count, known = len(wikitexts), lexicons(site)
-    pieces = (piece for wikitext in wikitexts for piece in (b"\n", wikitext.encode(), b"\n\0"))
+    pieces = (piece for wikitext in wikitexts for piece in (b"\n", wikitext, b"\n\0"))
     source = np.frombuffer(bytearray().join(pieces), np.uint8)
     source = source[: strip_tags(source, known.tags)]
     tokens = t.tokenize(source)
@@ -124,7 +124,7 @@ def _templates(
 
 def _attributes(source: Bytes, tokens: Rows, infoboxes: Rows, pages: Rows, count: int) -> pa.Array:
     """The names of the arguments of one template a page, found by following all their pipes in step."""
-    steps = []
+    steps: list[tuple[Rows, Rows]] = []
     pipes = infoboxes
     while len(steps) < MAX_ATTRIBUTES and (len(pipes) or not steps):
         pipes = tokens[pipes, t.NEXT]
