@@ -29,7 +29,12 @@ class ListedKb:
             for number, entry in enumerate(entries, 1)
         ]
         self._pages = {entry["title"]: False for entry in entries} | (unlisted or {})
-        self.info = {"has_page_ids": True, "language": "ja", "article_url": "https://ja.wikipedia.org/wiki/"}
+        self.info = {
+            "starter": False,
+            "has_page_ids": True,
+            "language": "ja",
+            "article_url": "https://ja.wikipedia.org/wiki/",
+        }
 
     def dictionary(self, **filters):
         return iter(pa.Table.from_pylist(self.entries, SCHEMA).to_batches(max_chunksize=4))

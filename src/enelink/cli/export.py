@@ -24,17 +24,13 @@ def export(
     kb: KbOption = None,
 ) -> None:
     """Write the dictionary of typed titles."""
-    from enelink import exports, load
+    from enelink import exports
+    from enelink.api import load
 
     base = load(kb)
-    labels = [label.strip() for option in types or () for label in option.split(",") if label.strip()]
+    destination = out or sys.stdout.buffer
     count = exports.export(
-        base,
-        out or sys.stdout.buffer,
-        format=format,
-        threshold=threshold,
-        all_classes=all_classes,
-        types=labels or None,
+        base, destination, format=format, threshold=threshold, all_classes=all_classes, types=types
     )
     sys.stdout.flush()
     typer.echo(f"Entries written: {count:,}. {exports.attribution(base)}", err=True)

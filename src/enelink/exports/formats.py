@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from enelink.classify.threshold import DEFAULT_THRESHOLD
-from enelink.ene.hierarchy import leaves_of
 from enelink.errors import EnelinkError
 from enelink.exports import brat, patterns, shinra, skos, tables, tokenizers
 from enelink.exports.destination import whole_file
@@ -67,18 +66,13 @@ def export(
     """
     name = _format_name(format, out)
     chosen = FORMATS[name]
-    # All that can be refused is refused here, before a header reaches a stream.
-    if not 0 <= threshold <= 1:
-        raise EnelinkError(f"the threshold must be from 0 to 1, not {threshold}")
-    types = [types] if isinstance(types, str) else types
-    for label in types or ():
-        leaves_of(label)
     if chosen.needs_page_ids and not kb.info["has_page_ids"]:
         raise EnelinkError(
             f"the {name} format needs page ids, which the starter knowledge base does not have; "
             "make a full one with `enelink build`"
         )
     entries = Selection(kb, threshold, all_classes, types)
+    iter(entries)  # A bad threshold or type is refused here, before a header reaches the stream.
     if isinstance(out, str | os.PathLike):
         with whole_file(Path(out).expanduser()) as stream:
             return chosen.write(entries, stream)

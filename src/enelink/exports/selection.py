@@ -28,7 +28,7 @@ class Selection:
 
 def from_wikipedia(kb: "KnowledgeBase") -> bool:
     """Whether a knowledge base was built from a dump, and so comes under Wikipedia's licence."""
-    return bool(kb.info["has_page_ids"])
+    return not kb.info["starter"]
 
 
 def attribution(kb: "KnowledgeBase") -> str:

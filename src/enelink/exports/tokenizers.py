@@ -35,8 +35,8 @@ def _part_of_speech(type_: str) -> _PartOfSpeech:
 
 
 def _cost(text: str) -> int:
-    """A long name should beat its parts; a short one should not break up ordinary words."""
-    return max(9000 - 1500 * len(text), -3000)
+    """A name should beat its parts and the system's entry for it; one character should break up no word."""
+    return 7000 if len(text) == 1 else max(4000 - 1000 * len(text), -3000)
 
 
 def _reading(name: Name, tokenizer: Tokenizer) -> str:
