@@ -47,6 +47,7 @@ def column(name, wikitext):
         ),
         ("{{Lang|en|one}} {{lang-de-short|zwei}} {{lang|fr|2=a=b}}", "one zwei a=b"),
         ("{{読み仮名_ruby不使用|'''猫'''|ねこ|{{lang|en|cat}}}}と{{読み仮名|犬}}", "猫（ねこ、cat）と犬"),
+        ("{{読み仮名|AI||エーアイ|A.I.}}", "AI（エーアイ、A.I.）"),
         ("{{ruby|漢字|かんじ}}<ruby>空<rp>(</rp><rt>そら</rt></ruby>", "漢字空"),
         ("{{生年月日と年齢|1950|1|2}}{{!}}", "1950年1月2日|"),
         ("{{columns-list|2|\n* 甲\n* 乙\n}}", "甲\n乙"),
@@ -98,6 +99,7 @@ def test_templates():
 |title=b
 |date=c}}<ref>{{内側}}</ref>{{people-stub}}{{日本の都道府県}}{{People-stub}}{{DEFAULTSORT:こう}}"""
     assert column("infobox", wikitext) == ["Infobox person", "未知の箱"]
+    assert column("infobox", "== 節 ==\n" + wikitext) == ["Infobox person"]
     assert column("attributes", wikitext) == ["name", "画像", "空"]
     assert column("templates", wikitext) == ["People-stub", "日本の都道府県"]
 

@@ -7,6 +7,7 @@ from enelink.wiki.lexicon import (
     ENDING,
     LABEL,
     MAX_ARGUMENTS,
+    OPENING,
     TO_ARTICLE,
     TO_ELSEWHERE,
     Bytes,
@@ -85,8 +86,8 @@ def _link(text: Bytes, tokens: Rows, token: int, prefixes: Lexicon) -> None:
 
 
 @njit(cache=True)
-def _template(text: Bytes, tokens: Rows, token: int, templates: Lexicon) -> None:
-    row = slot_of(templates, key_of(text, tokens[token, END], tokens[token + 1, START], True))
+def _mark_named(text: Bytes, tokens: Rows, token: int, label_key: int) -> int:
+    """Mark a template's named arguments, and give the pipe of its label, or -1 if it has none."""
     label = -1
     pipe = tokens[token, NEXT]
     while tokens[pipe, KIND] == PIPE:
@@ -96,13 +97,17 @@ def _template(text: Bytes, tokens: Rows, token: int, templates: Lexicon) -> None
             if text[at] == EQUALS:
                 tokens[pipe, DETAIL] = at
                 tokens[token, DETAIL] += 1
-                if (
-                    templates[row, LABEL]
-                    and key_of(text, tokens[pipe, END], at, True) == templates[row, LABEL]
-                ):
+                if label_key and key_of(text, tokens[pipe, END], at, True) == label_key:
                     label = pipe if text[at + 1] != ord("|") and text[at + 1] != ord("}") else label
                 break
         pipe = tokens[pipe, NEXT]
+    return label
+
+
+@njit(cache=True)
+def _template(text: Bytes, tokens: Rows, token: int, templates: Lexicon) -> None:
+    row = slot_of(templates, key_of(text, tokens[token, END], tokens[token + 1, START], True))
+    label = _mark_named(text, tokens, token, templates[row, LABEL])
     if templates[row, 0] == 0:
         return
     position, needs_ending = 0, templates[row, ARGUMENTS] == 0
@@ -116,9 +121,10 @@ def _template(text: Bytes, tokens: Rows, token: int, templates: Lexicon) -> None
             column = ARGUMENTS + 3 * (number - 1)
             if label < 0 and 1 <= number <= MAX_ARGUMENTS and templates[row, column]:
                 tokens[pipe, SHOWS], tokens[pipe, END] = True, start
-                tokens[pipe, SECOND] = templates[row, column + 1]
+                if templates[row, column + 1]:
+                    tokens[pipe, SECOND] = templates[row, column + 1 if needs_ending else OPENING]
+                    needs_ending = True
                 tokens[following, FIRST] = templates[row, column + 2]
-                needs_ending |= templates[row, column + 1] != 0
             elif pipe == label:
                 tokens[pipe, SHOWS], tokens[pipe, END] = True, start
         pipe = following

@@ -24,9 +24,10 @@ wide = cast(Callable[[Any], int], np.int64)
 DROPPED_TAG, SPACE_TAG, ASIDE_TAG, OPAQUE_TAG, LITERAL_TAG = range(5)
 # Where a link with a prefix leads.
 TO_ARTICLE, TO_CATEGORY, TO_FILE, TO_LANGUAGE, TO_ELSEWHERE = range(5)
-# A template's row: its last character, the key of an argument that replaces the others, and then for
-# each numbered argument whether it shows and the characters before and after it.
-ENDING, LABEL, ARGUMENTS, MAX_ARGUMENTS = 1, 2, 3, 6
+# A template's row: the brackets that it adds, the key of an argument that replaces the others, and then
+# for each numbered argument whether it shows and the characters before and after it.
+OPENING, ENDING, LABEL, ARGUMENTS = 1, 2, 3, 4
+MAX_ARGUMENTS = 6
 
 
 @njit(cache=True)
@@ -104,4 +105,5 @@ def _template_row(shows: str, ending: str = "", label: str = "") -> list[int]:
     arguments = [0] * 3 * MAX_ARGUMENTS
     for before, number, after in re.findall(r"([^\d ]?)(\d)([^\d ]?)", shows):
         arguments[3 * int(number) - 3 : 3 * int(number)] = 1, point(before), point(after)
-    return [point(ending), _key(label) if label else 0, *arguments]
+    opening = next(filter(None, arguments[1::3]), 0)
+    return [opening, point(ending), _key(label) if label else 0, *arguments]

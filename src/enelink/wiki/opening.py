@@ -37,7 +37,10 @@ def read_opening(title: str, text: str, bold: list[str]) -> Opening:
     subject = _QUALIFIER.sub("", title)
     lines = text.split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED]
     # A note to the reader may stand before the paragraph that names the subject.
-    paragraph = next((line for line in lines if bold and bold[0] in line), lines[0])
+    first = next((number for number, line in enumerate(lines) if bold and bold[0] in line), 0)
+    paragraph = lines[first]
+    if _words("unfinished").fullmatch(paragraph[-1:]):
+        paragraph = "".join(lines[first : first + 2])
     sentence = _first_sentence(
         paragraph[:MAX_CHARACTERS], len(subject) if paragraph.startswith(subject) else 0
     )

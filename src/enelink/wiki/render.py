@@ -12,6 +12,7 @@ from enelink.wiki.tags import NEWLINE, SPACE
 # `plain` (-1 if it is not there), and the token that starts its list item (-1 if it is in none).
 WHAT, PAGE, TOKEN, LABEL_START, LABEL_END, PLACE, LIST_ITEM = range(7)
 # The kinds. The label of a link is its anchor; categories and top-level templates have none.
+# A template has a place only before the page's first heading.
 LINK, CATEGORY, TEMPLATE, HEADING, BOLD = range(5)
 
 
@@ -66,7 +67,7 @@ def render(text: Bytes, tokens: Rows, page_count: int, entities: Lexicon) -> tup
             elif kind == t.LINK and detail == TO_CATEGORY:
                 what = CATEGORY
             elif kind == t.TEMPLATE and depth == 0 and tables == 0:
-                what = TEMPLATE
+                what, placed = TEMPLATE, in_opening
             writing = stack[depth, 1] and tokens[token, t.SHOWS] != 0
             depth += 1
         elif depth > 0 and (not writing or link_depth >= 0 or heading_start >= 0):

@@ -25,7 +25,7 @@ from enelink.wiki.titles import normalize_titles
 MAX_TEMPLATES = 12
 MAX_ATTRIBUTES = 200
 MAX_BOLD_NAMES = 16
-# A template of unknown name is an infobox if it has this many named arguments, on lines of their own.
+# A template of unknown name is an infobox if it opens a page with this many named arguments on their own lines.
 _INFOBOX_ARGUMENTS = 3
 
 
@@ -89,7 +89,7 @@ def scan(wikitexts: Sequence[bytes], site: Site) -> Markup:
         distinct_lists(categories, category[:, r.PAGE], count),
         lists(label(heading), heading[:, r.PAGE], count),
         distinct_lists(label(bold), bold[:, r.PAGE], count, MAX_BOLD_NAMES),
-        *_templates(source, tokens, template[:, r.TOKEN], template[:, r.PAGE], count),
+        *_templates(source, tokens, template, count),
     )
 
 
@@ -100,15 +100,16 @@ def _names(source: Bytes, tokens: Rows, openings: Rows) -> pa.Array:
 
 
 def _templates(
-    source: Bytes, tokens: Rows, openings: Rows, pages: Rows, count: int
+    source: Bytes, tokens: Rows, found: Rows, count: int
 ) -> tuple[pa.Array, pa.Array, pa.Array, NDArray[np.bool_]]:
     """Each page's infoboxes, attributes and other templates, and whether one marks a disambiguation page."""
+    openings, pages = found[:, r.TOKEN], found[:, r.PAGE]
     written = pc.dictionary_encode(_names(source, tokens, openings))
     distinct = [template_role(name) for name in written.dictionary.to_pylist()]
     names = pa.array([name for name, _ in distinct], pa.string()).take(written.indices)
     roles = np.array([role for _, role in distinct], np.int8)[written.indices.to_numpy()]
     on_many_lines = (tokens[openings + 1, t.KIND] == t.LINE) | (tokens[openings + 2, t.KIND] == t.LINE)
-    shaped = on_many_lines & (tokens[openings, t.DETAIL] >= _INFOBOX_ARGUMENTS)
+    shaped = (found[:, r.PLACE] >= 0) & on_many_lines & (tokens[openings, t.DETAIL] >= _INFOBOX_ARGUMENTS)
     is_infobox = (roles == Role.INFOBOX) | (roles == Role.OTHER) & shaped
     is_other = (roles != Role.IGNORED) & ~is_infobox
     owners, firsts = np.unique(pages[is_infobox], return_index=True)
