@@ -1,10 +1,13 @@
 """The experiments' arithmetic, on answers that are known."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
+from enelink.build.workspace import Workspace
 from enelink.ene.hierarchy import CLASS_INDEX
 from enelink.experiments import ablations, scores
+from enelink.experiments.examples import trials_on
 from enelink.experiments.trials import Split, Trials
 
 
@@ -63,3 +66,11 @@ def test_backward_selection_removes_the_most_harmful_first_and_stops_at_a_tie():
 
     steps = ablations.backward_selection(Scripted(None, None, frozenset()), Split.of(100))
     assert [(step.removed, step.accuracy) for step in steps] == [(None, 0.55), ("M21", 0.75), ("T3", 0.8)]
+
+
+def test_a_trial_with_no_features_answers_with_the_commonest_type(tmp_path):
+    labels = classes("City Person City City Person").tolist()
+    features = dict.fromkeys(ablations.ALL, pa.array([[]] * 5, pa.list_(pa.string())))
+    examples = pa.table(features | {"label": labels, "allowed": [[label] for label in labels]})
+    trials = trials_on(Workspace(tmp_path), examples)
+    assert trials.accuracies("", {"all": ablations.ALL}, Split(3, 3, 5)) == {"all": 0.5}

@@ -15,7 +15,7 @@ def experiment(
     out: Annotated[
         Path | None, typer.Option(help="The report. Default: report.html, or none with --json.")
     ] = None,
-    json: Annotated[Path | None, typer.Option("--json", help="Write the figures here as JSON.")] = None,
+    json: Annotated[Path | None, typer.Option("--json", help="Write the figures here; - is stdout.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="Draws the test titles.")] = 0,
     seed_version: Annotated[int | None, typer.Option(help="ENE version (8 or 9) of SHINRA's ids.")] = None,
     langlinks: Annotated[Path | None, typer.Option(help="The langlinks table, for feature M22.")] = None,

@@ -1,6 +1,5 @@
 """`enelink export`."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -28,9 +27,7 @@ def export(
     from enelink.api import load
 
     base = load(kb)
-    destination = out or sys.stdout.buffer
     count = exports.export(
-        base, destination, format=format, threshold=threshold, all_classes=all_classes, types=types
+        base, out or "-", format=format, threshold=threshold, all_classes=all_classes, types=types
     )
-    sys.stdout.flush()
     typer.echo(f"Entries written: {count:,}. {exports.attribution(base)}", err=True)

@@ -8,7 +8,7 @@ from enelink.errors import import_extra
 from enelink.experiments.results import Results, published
 
 _OURS, _SECOND, _PAPER = "#1f6fb2", "#5a9a3c", "#c8551b"
-_PAPER_MARK = {"color": _PAPER, "marker": "D", "markersize": 5, "linestyle": "none", "label": "the paper"}
+_PAPER_MARK = {"color": _PAPER, "marker": "D", "markersize": 6, "linestyle": "none", "label": "the paper"}
 
 
 def check_installed() -> None:
@@ -38,7 +38,8 @@ def bars(ours: Mapping[str, float], paper: Mapping[str, float], x_label: str, y_
     axes = _axes(x_label, y_label)
     axes.bar(list(ours), [100 * value for value in ours.values()], color=_OURS, width=0.7, label="this run")
     shared = [name for name in ours if name in paper]
-    axes.plot(shared, [100 * paper[name] for name in shared], **_PAPER_MARK)
+    axes.plot(shared, [100 * paper[name] for name in shared], markeredgecolor="white", **_PAPER_MARK)
+    axes.axhline(0, color="black", linewidth=0.8)
     axes.tick_params(axis="x", labelsize=8.5, length=0)
     axes.margins(x=0.01)
     return _svg(axes)

@@ -51,14 +51,15 @@ def _opening(results: Results) -> list[str]:
         paragraph(
             "The method of Higashinaka and others, “Creating an Extended Named Entity Dictionary from "
             f"Wikipedia” (2012), run on {', '.join(results.dumps)} with the labels of "
-            f"{', '.join(results.labels)}. The paper had other titles, labels and analysers, so its figures "
-            "are a point of reference, not a like-for-like comparison."
+            f"{', '.join(results.labels)}. The paper had other titles, labels and analysers, so its "
+            "figures are a point of reference, not a like-for-like comparison."
         ),
         table(["Measure", "This run", "The paper"], headline(results)),
         paragraph(
-            f"With {results.labelled.test:,} test titles (drawn with seed {results.seed}), the accuracy of the "
-            f"selected features has a 95% interval of {low:.1%} to {high:.1%}, and one title is worth "
-            f"{_points(1 / results.labelled.test)} points. A dash means that there is no figure."
+            f"With {results.labelled.test:,} test titles (drawn with seed {results.seed}), the accuracy of "
+            f"the selected features has a 95% interval of {low:.1%} to {high:.1%}, and one title is worth "
+            f"{_points(1 / results.labelled.test)} points. A dash is a figure that is undefined, or one "
+            "of the paper's that is not quoted here."
         ),
     ]
 
@@ -103,9 +104,9 @@ def _with_t1(results: Results) -> Section:
 
 def _selection(results: Results) -> Section:
     text = (
-        "Each round removes the feature whose removal helps most, until none helps. The rounds are judged on "
-        f"{results.labelled.validation:,} of the training titles, so that the test titles play no part in the "
-        "choice. The experiments that follow use the features that are left."
+        "Each round removes the feature whose removal helps most, until none helps. The rounds are judged "
+        f"on {results.labelled.validation:,} of the training titles, so the test titles play no part in "
+        "the choice. The experiments that follow use the features that are left."
     )
     rounds = [
         (
@@ -115,15 +116,11 @@ def _selection(results: Results) -> Section:
         )
         for number, step in enumerate(results.selection)
     ]
-    outcome = [
-        (
-            who,
-            ", ".join(found["removed"]) or "none",
-            _percent(found["all_features"]),
-            _percent(found["best_features"]),
-        )
-        for who, found in (("This run", vars(results) | {"removed": results.removed}), ("The paper", _PAPER))
+    runs = [
+        ("This run", results.removed, results.all_features, results.best_features),
+        ("The paper", _PAPER["removed"], _PAPER["all_features"], _PAPER["best_features"]),
     ]
+    outcome = [(who, ", ".join(gone) or "none", *map(_percent, scores)) for who, gone, *scores in runs]
     return Section(
         "Backward selection",
         [
@@ -138,7 +135,7 @@ def _leave_one_out(results: Results) -> Section:
     ranked = sorted(results.leave_one_out.items(), key=lambda pair: pair[1])
     drops = {group: results.best_features - accuracy for group, accuracy in ranked}
     text = (
-        f"How many points the selected features' {_percent(results.best_features)} falls without each of them. "
+        f"The points lost from {_percent(results.best_features)} when one selected feature is left out. "
         "A negative drop means that the test titles did better without it."
     )
     rows = [
@@ -227,9 +224,10 @@ def _thresholds(results: Results) -> Section:
 def _dictionary(results: Results) -> Section:
     ours, theirs = results.dictionary, _PAPER["dictionary"]
     text = (
-        f"Trained on all the labelled titles, the classifier gives {ours.entries:,} of {ours.titles:,} titles "
-        f"an ENE type with a confidence of at least {THRESHOLD}, in {len(ours.types)} types. The paper's "
-        f"dictionary has {theirs['entries']:,} of {theirs['titles']:,}, in {theirs['types']} types."
+        f"The classifier is trained on all the labelled titles, which keep their labels. "
+        f"Then {ours.entries:,} of the dump's {ours.titles:,} titles have "
+        f"an ENE type with a confidence of at least {THRESHOLD}, in {len(ours.types)} types. "
+        f"The paper has {theirs['entries']:,} of {theirs['titles']:,}, in {theirs['types']} types."
     )
     rows = [(name, f"{count:,}", _percent(count / ours.entries)) for name, count in ours.types.items()]
     listed = [long_table(["Type", "Entries", "Share"], rows)] if rows else []

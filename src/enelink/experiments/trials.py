@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from enelink.build.workspace import Workspace, atomic
 from enelink.classify import paper
@@ -38,7 +39,9 @@ class Trial(NamedTuple):
 def _try(path: Path, examples: Path, groups: list[str], split: Split) -> None:
     table = pa.ipc.open_file(pa.memory_map(str(examples))).read_all()
     training, tried = table[: split.trained], table[split.start : split.end]
-    model = paper.train(training.select(groups), training["label"].to_numpy())
+    # On a machine whose cores are all at work, BLAS's threads make LIBLINEAR many times slower.
+    with threadpool_limits(1):
+        model = paper.train(training.select(groups), training["label"].to_numpy())
     probabilities = paper.predict(model, tried.select(groups))
     given = probabilities.argmax(axis=1)
     allowed = [

@@ -1,5 +1,6 @@
 """Where a result is written."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,10 +14,13 @@ from enelink.errors import EnelinkError
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of `path` only if the block ends well.
 
-    A pipe or a device cannot be replaced, so it is written to directly.
+    `-` is stdout. A pipe or a device cannot be replaced, so it is written to directly.
     """
     try:
-        if path.exists() and not path.is_file():
+        if path == Path("-"):
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        elif path.exists() and not path.is_file():
             with path.open("wb") as stream:
                 yield stream
         else:

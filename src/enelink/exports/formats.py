@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -73,9 +74,8 @@ def export(
         )
     entries = Selection(kb, threshold, all_classes, types)
     iter(entries)  # A bad threshold or type is refused here, before a header reaches the stream.
-    if isinstance(out, str | os.PathLike):
-        with whole_file(Path(out).expanduser()) as stream:
-            return chosen.write(entries, stream)
-    if chosen.binary and out.isatty():
-        raise EnelinkError(f"{name} is a binary format, so it is not written to a terminal; add --out FILE")
-    return chosen.write(entries, out)
+    opened = whole_file(Path(out).expanduser()) if isinstance(out, str | os.PathLike) else nullcontext(out)
+    with opened as stream:
+        if chosen.binary and stream.isatty():
+            raise EnelinkError(f"{name} is binary, so it is not written to a terminal; add --out FILE")
+        return chosen.write(entries, stream)

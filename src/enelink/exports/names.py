@@ -25,7 +25,7 @@ def names(entries: Selection) -> Iterator[list[Name]]:
     """
     qualified: defaultdict[str, list[Name]] = defaultdict(list)
     for batch in entries:
-        plain = []
+        plain: list[Name] = []
         columns = (batch[column].to_pylist() for column in ("title", "type", "redirect_to", "reading"))
         for title, type_, redirect_to, reading in zip(*columns, strict=True):
             name = Name(bare(title), type_, redirect_to or title, reading)
