@@ -19,7 +19,7 @@ from enelink.build.workspace import Workspace, atomic
 from enelink.classify import labelling, training
 from enelink.classify.context import UNLABELLED, Context, Members, count_members, with_context
 from enelink.classify.default import Classifier, Pool, predict
-from enelink.classify.features import describe
+from enelink.classify.features import BARE, describe
 from enelink.classify.linear import LinearModel
 from enelink.classify.seeds import Seeds
 from enelink.text.language import language
@@ -71,10 +71,10 @@ def _described(chunk: Chunk, job: Job, columns: list[str] | None = None) -> pa.T
 
 def _survey(chunks: list[Chunk], job: Job) -> dict[str, int]:
     """Write every row's label, the categories' members and the rows to train on. Returns counts to report."""
-    columns = ["row", "label", "from_user", "from_gazetteer", "overruled", "has_body"]
+    columns = ["row", "label", "from_user", "from_gazetteer", "overruled", "form"]
     pages = pa.concat_tables(_described(chunk, job, columns) for chunk in chunks)
-    rows, label, from_user, from_gazetteer, overruled, has_body = (pages[name].to_numpy() for name in columns)
-    by_rules = (label != UNLABELLED) & has_body & ~from_user & ~from_gazetteer
+    rows, label, from_user, from_gazetteer, overruled, form = (pages[name].to_numpy() for name in columns)
+    by_rules = (label != UNLABELLED) & (form != BARE) & ~from_user & ~from_gazetteer
     sample = rows[labelling.sample(label, from_user, from_gazetteer | by_rules)]
     if not (job.folder / "sample.npy").exists():
         labels = np.full(job.size, UNLABELLED, np.uint8)

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from enelink.classify.evidence import rule_contributions, rule_distribution
 from enelink.classify.linear import Floats, LinearModel
-from enelink.classify.priors import PRIOR
+from enelink.classify.priors import CONFUSION, PRIOR
 from enelink.classify.redirects import redirect_distribution
 from enelink.classify.rules import all_rules
 from enelink.classify.softmax import softmax
@@ -22,13 +22,14 @@ _FLOOR = 0.01
 
 
 class Pool(NamedTuple):
-    """How far each expert's log-odds count, for a page with a body and for a bare title.
+    """How far each expert's log-odds count: for a bare title, for text alone, and with categories or infobox.
 
     The experts are the rules, the title model and the page model, and lastly the prior that they share.
     """
 
-    body: tuple[float, ...] = (0.85, 0.35, 0.35, 1.0)
-    bare: tuple[float, ...] = (0.45, 0.8, 0.0, 1.0)
+    bare: tuple[float, ...]
+    text: tuple[float, ...]
+    structured: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -76,12 +77,13 @@ def opinions(
 def predict(classifier: Classifier, described: pa.Table) -> Prediction:
     """Type the pages of a table with all the feature groups. A redirect's target should be among them."""
     encoded = _encoded(classifier, described)
-    has_body = described["has_body"].to_numpy()[:, None]
-    weights = np.where(has_body, classifier.pool.body, classifier.pool.bare).astype(np.float32).T[:, :, None]
+    weights = np.array(classifier.pool, np.float32)[described["form"].to_numpy()].T[:, :, None]
     scores = np.zeros((len(described), len(CLASSES)), np.float32)
     for weight, opinion in zip(weights, opinions(classifier, described, encoded), strict=True):
         scores += weight * opinion
     probabilities = softmax(scores)
+    if classifier.pool.structured[0]:
+        probabilities = probabilities @ CONFUSION
     certainly_ignored = np.eye(len(CLASSES), dtype=np.float32)[CLASS_INDEX[IGNORED]]
     probabilities[described["disambiguation"].to_numpy()] = certainly_ignored
     probabilities = restricted(probabilities, described["allowed"])

@@ -20,15 +20,17 @@ from enelink.classify import priors
 from enelink.classify.linear import Floats
 from enelink.classify.rules import all_rules
 from enelink.classify.softmax import normalised
-from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, leaves_under
+from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, CONCEPT, leaves_under
 
 # Alone, a vote gives its types the odds of its precision. Two that agree multiply theirs, and by this as well.
 _AGREEMENT = 3.0
 # Each later choice in `A|B|C` is this much less likely than the one before.
 _NEXT_CHOICE = 0.4
 _FIRM = 0.95
+# A named thing that is defined by an abstract noun seldom is a Concept.
+_NAMED_CONCEPT = 0.2
 # Infoboxes and categories of stations or people are seldom found on a general noun's page.
-_NAMING = {"infobox": 0.7, "category": 0.4, "qualifier": 0.7, "title": 0.0, "head": 0.0, "section": 0.5}
+_NAMING = {"infobox": 0.7, "category": 0.4, "qualifier": 0.7, "section": 0.5}
 
 
 class Cue(NamedTuple):
@@ -57,6 +59,7 @@ class _Tables(NamedTuple):
     strength: Floats
     naming: Floats
     firm: NDArray[np.bool_]
+    proposes: NDArray[np.bool_]
     outcome: NDArray[np.int32]
     shares: Floats
 
@@ -79,9 +82,10 @@ def _tables() -> _Tables:
     precision = np.array([rule.precision for rule in rules], np.float32).clip(max=0.999)
     strength = np.log1p(_AGREEMENT * precision / (1 - precision))
     individual = shares @ np.array([name in priors.INDIVIDUAL for name in CLASSES], np.float32)
-    naming = np.array([_NAMING[rule.source] for rule in rules], np.float32) * individual[outcome]
+    naming = np.array([_NAMING.get(rule.source, 0) for rule in rules], np.float32) * individual[outcome]
     firm = np.array([rule.source in ("infobox", "category") for rule in rules]) & (precision >= _FIRM)
-    return _Tables(strength, naming, firm, outcome, shares)
+    proposes = np.array([rule.source != "hint" for rule in rules])
+    return _Tables(strength, naming, firm, proposes, outcome, shares)
 
 
 def _strengths(described: pa.Table) -> sparse.csr_array:
@@ -97,9 +101,11 @@ def rule_distribution(described: pa.Table) -> Floats:
     """Pages by classes, from the `votes`, `vote_weights` and `generality` columns."""
     tables, votes = _tables(), _strengths(described)
     odds = np.zeros((len(described), len(CLASSES)), np.float32)
-    _add_odds(votes.indptr.astype(np.int64), tables.outcome[votes.indices], votes.data, tables.shares, odds)
+    outcomes, proposes = tables.outcome[votes.indices], tables.proposes[votes.indices]
+    _add_odds(votes.indptr.astype(np.int64), outcomes, votes.data, proposes, tables.shares, odds)
     general = special.expit(described["generality"].to_numpy() - votes @ tables.naming)[:, None]
     as_general = normalised(priors.GENERAL + odds @ sparse.csr_array(priors.KINDS))
+    odds[:, CLASS_INDEX[CONCEPT]] *= _NAMED_CONCEPT
     return np.asarray(general * as_general + (1 - general) * normalised(priors.NAMED + odds), np.float32)
 
 
@@ -118,17 +124,26 @@ def firm_votes(described: pa.Table, classes: NDArray[np.integer]) -> NDArray[np.
 
 @numba.njit(cache=True)
 def _add_odds(
-    starts: NDArray[np.int64], outcomes: NDArray[np.int32], strengths: Floats, shares: Floats, odds: Floats
+    starts: NDArray[np.int64],
+    outcomes: NDArray[np.int32],
+    strengths: Floats,
+    proposes: NDArray[np.bool_],
+    shares: Floats,
+    odds: Floats,
 ) -> None:
-    """`starts` cuts the votes into pages. A class takes the largest share that any vote gives it."""
+    """`starts` cuts the votes into pages. `outcomes` are rows of `shares`; a hint's `proposes` is false.
+
+    Every vote for a class adds to its strength, and the vote that is surest of it sets its share.
+    """
     total, share = np.zeros(shares.shape[1], np.float32), np.zeros(shares.shape[1], np.float32)
     for row in range(len(odds)):
         total[:], share[:] = 0, 0
         for vote in range(starts[row], starts[row + 1]):
+            sureness = np.float32(-np.expm1(-strengths[vote]) * proposes[vote])
             for kind in range(len(total)):
                 given = shares[outcomes[vote], kind]
                 total[kind] += strengths[vote] * (given > 0)
-                share[kind] = max(share[kind], given)
+                share[kind] = max(share[kind], given * sureness)
         for kind in range(len(total)):
-            if total[kind] > 0:
-                odds[row, kind] = share[kind] * np.expm1(min(total[kind], 30)) / _AGREEMENT
+            if share[kind] > 0:
+                odds[row, kind] = share[kind] * np.exp(min(total[kind], 30)) / _AGREEMENT

@@ -52,6 +52,7 @@ GROUPS = (*TITLE_GROUPS, *PAGE_GROUPS)
 _NO_BODY: list[Sequence[str]] = [()] * len(_BODY_GROUPS)
 _RUNS = re.compile(r"(.)\1+")
 _LEAD_CHARACTERS = 150
+_ANALYSED = 60
 
 
 class _Description(NamedTuple):
@@ -59,9 +60,12 @@ class _Description(NamedTuple):
     votes: list[Vote]
     # The texts that cues are searched in, in the order of `_FIELDS`.
     texts: tuple[str, ...]
+    form: int
 
 
-_FIELDS = ("name", "tags", "scripts", "sentence", "subject", "predicate")
+_FIELDS = ("name", "tags", "scripts", "sentence", "subject", "predicate", "predicate_tags", "hinted")
+# How much a page has, which decides how far each of the classifier's experts is believed.
+BARE, TEXT, STRUCTURED = range(3)
 
 
 def describe(pages: Sequence[Page], language_code: str, without: Collection[str] = ()) -> pa.Table:
@@ -73,7 +77,11 @@ def describe(pages: Sequence[Page], language_code: str, without: Collection[str]
     described = [_describe(page, analyser, without) for page in pages]
     groups = [*TITLE_GROUPS, *_BODY_GROUPS]
     table = feature_table(groups, [row.features for row in described])
-    found = find_cues({field: [row.texts[place] for row in described] for place, field in enumerate(_FIELDS)})
+    texts = {field: [row.texts[place] for row in described] for place, field in enumerate(_FIELDS)}
+    if analyser.has_data and "definition_rules" not in without:
+        for place, vote in rules.hint_votes(texts["hinted"]):
+            described[place].votes.append(vote)
+    found = find_cues(texts)
     found &= analyser.has_data and "cues" not in without
     cue_names = pa.array([cue.name for cue in CUES]).take(found.nonzero()[1])
     columns = {
@@ -87,7 +95,7 @@ def describe(pages: Sequence[Page], language_code: str, without: Collection[str]
         "title": pa.array([page.title for page in pages], pa.string()),
         "target": pa.array([page.target and page.target.title for page in pages], pa.string()),
         "relation": pa.array([relation(page) for page in pages], pa.int8()),
-        "has_body": pa.array([row.features[-1] is not _NO_BODY[-1] for row in described], pa.bool_()),
+        "form": pa.array([row.form for row in described], pa.int8()),
         "disambiguation": pa.array([page.disambiguation for page in pages], pa.bool_()),
         "to_disambiguation": pa.array(
             [bool(page.target and page.target.disambiguation) for page in pages], pa.bool_()
@@ -113,22 +121,27 @@ def _describe(page: Page, analyser: Language, without: Collection[str]) -> _Desc
         votes = rules.title_votes(name, words) + rules.qualifier_votes(qualifier)
     features = [*_title_features(name, words, written), _endings(qualifier), _types(votes)]
     votes = votes + rules.section_votes(page.section) if analyser.has_data else votes
-    texts = name, "".join([word.pos + " " for word in words]), written
+    texts = name, _tags(words), written
     if not (page.first_sentence or page.categories or page.infobox or page.headings or page.dbpedia):
-        return _Description(features + _NO_BODY, votes, (*texts, "", "", ""))
+        return _Description(features + _NO_BODY, votes, (*texts, "", "", "", "", ""), BARE)
 
     if analyser.has_data:
         definition = parse_definition(page.first_sentence, name)
     else:
         definition = Definition("", without_brackets(page.first_sentence).lower(), [])
-    heads = rules.head_votes(definition.phrases) if active("definition_rules") else []
+    rest = page.lead[len(page.first_sentence) :][:_LEAD_CHARACTERS]
+    heads = []
+    if active("definition_rules"):
+        heads = rules.head_votes(definition.phrases) or rules.head_votes(
+            parse_definition(rest.partition("。")[0], name).phrases, first_sentence=False
+        )
     categories = rules.category_votes(page) if active("category_rules") else []
     templates = rules.template_votes(page) if active("infobox_rules") else []
     features += [
         [ending for phrase in definition.phrases for ending in _endings(phrase)],
         _types(heads),
         _words(definition.predicate),
-        content_words(page.lead[len(page.first_sentence) :][:_LEAD_CHARACTERS]),
+        content_words(rest),
         [heading for heading in page.headings if heading not in common_headings()],
         page.categories,
         list(
@@ -141,8 +154,16 @@ def _describe(page: Page, analyser: Language, without: Collection[str]) -> _Desc
         page.templates,
         list(page.dbpedia),
     ]
-    texts += page.first_sentence, definition.subject, definition.predicate
-    return _Description(features, votes + heads + categories + templates, texts)
+    # Analysing a sentence is slow, and an infobox has already settled what the cues would.
+    tags = "" if templates or not active("cues") else _tags(analyser.words(definition.predicate[:_ANALYSED]))
+    hinted = "\n".join([definition.predicate, *page.categories])
+    opening = page.first_sentence, definition.subject, definition.predicate, tags, hinted
+    form = STRUCTURED if page.categories or page.infobox else TEXT
+    return _Description(features, votes + heads + categories + templates, (*texts, *opening), form)
+
+
+def _tags(words: list[Word]) -> str:
+    return "".join([word.pos + " " for word in words])
 
 
 def _words(predicate: str) -> list[str]:

@@ -3,17 +3,21 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from enelink import data
 from enelink.classify import gazetteer
 from enelink.classify.pages import Page, split_title
 from enelink.classify.priors import INDIVIDUAL
+from enelink.ene.hierarchy import CONCEPT, IGNORED
 from enelink.text.language import Word, language
 
-SOURCES = ("infobox", "category", "head", "title", "qualifier", "section")
+SOURCES = ("infobox", "category", "head", "title", "qualifier", "section", "hint")
 _SILENT = "-"
 # How much of its rule's strength a vote has, where it is not all.
 _INSIDE_A_WORD = 0.3
@@ -23,7 +27,9 @@ _OTHER_TEMPLATE = 0.7
 _HEAD_OF_QUALIFIER = 0.8
 _HEAD_OF_SET_CATEGORY = 0.45
 _HEAD_OF_TOPIC_CATEGORY = 0.2
-_GAZETTEER_HEAD_PRECISION = 0.7
+_HEAD_OF_TITLE = 0.5
+_NOUN_PRECISION = 0.65
+_WHO_IS = {"Position_Vocation": "Person"}
 
 
 class Rule(NamedTuple):
@@ -44,16 +50,11 @@ class Vote(NamedTuple):
 
 @cache
 def all_rules() -> list[Rule]:
-    """The rule files, and the gazetteer's common nouns as heads: a kind of 寿司 is a Dish too."""
+    """The rule files, and the gazetteer's common nouns: a kind of 寿司 is a Dish too."""
     nouns = [
-        Rule(
-            "head",
-            entry.title,
-            "Person" if entry.type == "Position_Vocation" else entry.type,
-            _GAZETTEER_HEAD_PRECISION,
-        )
+        Rule("noun", entry.title, _WHO_IS.get(entry.type, entry.type), _NOUN_PRECISION)
         for entry in gazetteer.shipped()
-        if entry.type not in INDIVIDUAL and entry.type != "Ignored" and 1 < len(entry.title) <= 8
+        if entry.type not in INDIVIDUAL and entry.type not in (CONCEPT, IGNORED) and 1 < len(entry.title) <= 8
     ]
     return nouns + [
         Rule(source, pattern, types, float(precision))
@@ -126,13 +127,22 @@ def _splits_word(source: str, text: str, start: int, words: Sequence[Word] | Non
     return False
 
 
+def _head_votes(phrase: str, weight: float) -> list[Vote]:
+    votes = _votes("head", phrase, weight)
+    return (_votes("noun", phrase, weight) or []) if votes is None else votes
+
+
 def _with_fallback(source: str, text: str, head_weight: float) -> list[Vote]:
     votes = _votes(source, text, 1.0)
-    return (_votes("head", text, head_weight) or []) if votes is None else votes
+    return _head_votes(text, head_weight) if votes is None else votes
 
 
 def title_votes(name: str, words: Sequence[Word]) -> list[Vote]:
-    return _votes("title", name, 1.0, words) or []
+    """Without a rule for the title, a compound of common nouns is a kind of its last one."""
+    votes = _votes("title", name, 1.0, words)
+    if votes is None and len(words) > 1 and words[-1].surface == language("ja").head(list(words[-1:])):
+        votes = _head_votes(words[-1].surface, _HEAD_OF_TITLE)
+    return votes or []
 
 
 def qualifier_votes(qualifier: str) -> list[Vote]:
@@ -143,11 +153,20 @@ def section_votes(section: str) -> list[Vote]:
     return (section and _votes("section", unicodedata.normalize("NFKC", section), 1.0)) or []
 
 
-def head_votes(phrases: Iterable[str]) -> list[Vote]:
+def head_votes(phrases: Iterable[str], *, first_sentence: bool = True) -> list[Vote]:
     votes: list[Vote] = []
     for phrase in phrases:
-        votes += _votes("head", phrase, _LATER_PHRASE if votes else 1.0) or []
+        votes += _head_votes(phrase, _LATER_PHRASE if votes or not first_sentence else 1.0)
     return _damped(votes)
+
+
+def hint_votes(texts: Sequence[str]) -> Iterator[tuple[int, Vote]]:
+    """Each hint that is found, with the place of the text that has it."""
+    array = pa.array(texts, pa.string())
+    for number, rule in enumerate(all_rules()):
+        if rule.source == "hint":
+            for place in pc.indices_nonzero(pc.match_substring_regex(array, rule.pattern)).to_pylist():
+                yield place, Vote(number, 1.0)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from enelink.classify import gazetteer, softmax
 from enelink.classify.default import Classifier, Pool, allowed_mask, opinions, restricted
 from enelink.classify.evidence import rule_distribution
-from enelink.classify.features import PAGE_GROUPS, TITLE_GROUPS, describe
+from enelink.classify.features import BARE, PAGE_GROUPS, STRUCTURED, TITLE_GROUPS, describe
 from enelink.classify.linear import Floats, LinearModel
 from enelink.classify.pages import Page
 from enelink.classify.priors import PRIOR
@@ -25,6 +25,11 @@ _MAX_CALIBRATION = 5000
 _FOLDS = 3
 # The default pool counts as much as about this many seeds.
 _POOL_PRIOR = 10.0
+_SMALL_DUMP = Pool((0.3, 0.8, 0.0, 1.0), (0.6, 0.35, 0.3, 1.0), (0.8, 0.15, 0.18, 1.0))
+_LARGE_DUMP = Pool((0.2, 0.9, 0.0, 1.0), (0.4, 0.35, 0.45, 1.0), (0.45, 0.15, 0.5, 1.0))
+_NO_RULES = Pool((0.0, 1.0, 0.0, 1.0), (0.0, 0.7, 1.0, 1.0), (0.0, 0.7, 1.0, 1.0))
+# With this many examples, the pool is half way from that for a small dump to that for a large one.
+_GROWN_EXAMPLES = 10_000
 
 
 def shipped_titles(limit: int | None = None, without: Collection[str] = ()) -> pa.Table:
@@ -93,7 +98,7 @@ def train_title_model(examples: pa.Table, shipped: pa.Table | None) -> LinearMod
 
 
 def train_page_model(examples: pa.Table) -> LinearModel:
-    examples = examples.filter(examples["has_body"])
+    examples = examples.filter(pa.array(examples["form"].to_numpy() != BARE))
     return _fit(examples, _targets(examples), _importance(examples), PAGE_GROUPS, _HIDING_PAGE)
 
 
@@ -102,7 +107,9 @@ def calibrate(examples: pa.Table, shipped: Callable[[], pa.Table | None], *, has
 
     The gazetteer is no use for this: its titles are the easy ones. `shipped` is called only if needed.
     """
-    default = Pool() if has_rules else Pool((0.0, 0.7, 1.0, 1.0), (0.0, 1.0, 0.0, 1.0))
+    default = (
+        _default_pool(int((examples["form"].to_numpy() == STRUCTURED).sum())) if has_rules else _NO_RULES
+    )
     seeds = np.flatnonzero(examples["from_user"].to_numpy())
     if len(seeds) < _MIN_CALIBRATION:
         return default
@@ -118,11 +125,16 @@ def calibrate(examples: pa.Table, shipped: Callable[[], pa.Table | None], *, has
         classifier = Classifier(train_title_model(rest, titles), train_page_model(rest), default)
         heard.append(np.stack(opinions(classifier, examples.take(fold))))
     held, lifts = examples.take(np.concatenate(folds)), np.concatenate(heard, axis=1)
-    allowed, body = allowed_mask(held["allowed"]), held["has_body"].to_numpy()
-    return Pool(
-        _best_weights(lifts[:, body], allowed[body], default.body),
-        _best_weights(lifts[:, ~body], allowed[~body], default.bare),
-    )
+    allowed, forms = allowed_mask(held["allowed"]), held["form"].to_numpy()
+    parts = [(lifts[:, forms == form], allowed[forms == form], start) for form, start in enumerate(default)]
+    return Pool(*(_best_weights(*part) for part in parts))
+
+
+def _default_pool(examples: int) -> Pool:
+    """The more whole articles the page model has seen, the more it takes over from the rules."""
+    grown = examples / (examples + _GROWN_EXAMPLES)
+    weights = (1 - grown) * np.array(_SMALL_DUMP) + grown * np.array(_LARGE_DUMP)
+    return Pool(*map(tuple, weights.round(3).tolist()))
 
 
 def _best_weights(lifts: Floats, allowed: NDArray[np.bool_], default: tuple[float, ...]) -> tuple[float, ...]:
