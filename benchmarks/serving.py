@@ -77,9 +77,12 @@ def server(kb: str, workers: int) -> Iterator[tuple[int, psutil.Process]]:
         ThreadPoolExecutor() as pool,
     ):
         try:
-            address = next(line.split()[1] for line in process.stderr if line.startswith("Open "))
+            while not (line := process.stderr.readline()).startswith("Open "):
+                if not line:
+                    sys.exit("the server did not start")
+                sys.stderr.write(line)
             pool.submit(sys.stderr.writelines, process.stderr)
-            yield urlsplit(address).port, psutil.Process(process.pid)
+            yield urlsplit(line.split()[1]).port, psutil.Process(process.pid)
         finally:
             process.terminate()
 
@@ -113,7 +116,7 @@ def component_seconds(nlp: spacy.Language, texts: list[str]) -> float:
     component, times, began = nlp.get_pipe("enelink"), [], time.perf_counter()
     while not times or (time.perf_counter() - began < 2 and len(times) < 200):
         times.append(0.0)
-        for batch in spacy.util.minibatch_by_words(pieces, size=100_000):
+        for batch in spacy.util.minibatch(pieces, nlp.batch_size if len(texts) > 1 else 10):
             docs = [nlp.make_doc(piece) for piece in batch]
             start = time.perf_counter()
             drain(component.pipe(docs, batch_size=nlp.batch_size))
@@ -196,9 +199,9 @@ def crowd(kb: enelink.KnowledgeBase, texts: list[str], duration: float, workers:
     print(
         f"\n{CLIENTS} clients for {elapsed:.0f} s with --workers {workers}: {len(times):,} requests "
         f"({len(times) / elapsed:,.0f} a second), {sum(errors)} errors, {sum(different)} unlike the library's"
-        f"\nLatency: median {median(times) * 1000:.0f} ms, 99% within {quantiles(times, n=100)[-1] * 1000:.0f} ms"
-        f"\nThe server's unshared memory over time, in MB: {', '.join(f'{size / 1e6:.0f}' for size in memory)}"
     )
+    print(f"Latency: median {median(times) * 1000:.0f} ms, 99% {quantiles(times, n=100)[-1] * 1000:.0f} ms")
+    print("The server's unshared memory over time, in MB:", *(round(size / 1e6) for size in memory))
     return not sum(errors) and not sum(different)
 
 

@@ -22,6 +22,7 @@ from enelink.linking.options import Options, branches
 
 NIL = "NIL"  # As spaCy's own entity linker writes it.
 _NAME = "enelink"
+_NO_SENTENCE_START = 2**64 - 1  # SENT_START's -1, as spaCy's unsigned arrays hold it.
 
 
 class Component:
@@ -45,7 +46,7 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
         """Link a batch at a time, which is quicker than one by one and gives the same."""
-        for batch in minibatch(docs, batch_size):
+        for batch in minibatch(docs, batch_size):  # type: ignore[no-untyped-call]
             self._annotate(batch)
             yield from batch
 
@@ -98,7 +99,7 @@ def make_component(
 def _text(doc: Doc) -> str:
     """`doc.text`, without the cost of making an object for each token."""
     words, spaces = doc.to_array([ORTH, SPACY]).T.tolist()
-    text = map(doc.vocab.strings.__getitem__, words)
+    text: Iterable[Any] = map(doc.vocab.strings.__getitem__, words)
     return "".join(map(add, text, map(("", " ").__getitem__, spaces)) if any(spaces) else text)
 
 
@@ -168,9 +169,10 @@ def _split(doc: Doc, cuts: dict[int, set[int]]) -> None:
                 sub_tokens[position : position + 1] = [None] * len(pieces)
     if not parsed:
         # Splitting works sentences out from the parse, and without one it marks the whole text as a sentence.
-        unknown = 0 if 0 in sentence_starts.values() else 2**64 - 1
-        restored = [sentence_starts.get(start, unknown) for start in doc.to_array(IDX).tolist()]
-        doc.from_array([SENT_START], numpy.array(restored, numpy.uint64))
+        of_piece = 0 if 0 in sentence_starts.values() else _NO_SENTENCE_START
+        restored = [sentence_starts.get(start, of_piece) for start in doc.to_array(IDX).tolist()]
+        column: Any = numpy.array(restored, numpy.uint64)
+        doc.from_array([SENT_START], column)
 
 
 def _restored(fields: Sequence[Any]) -> Mention:

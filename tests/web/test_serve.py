@@ -1,6 +1,8 @@
 import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
@@ -228,3 +230,9 @@ def test_a_long_request_holds_up_no_other(starter, monkeypatch):
         assert client.post("/link", json={"text": TEXT}).status_code == 200
         finish.set()
         assert long.result().status_code == 200
+
+
+def test_the_manuals_requests(client):
+    manual = (Path(__file__).parents[2] / "docs" / "http.md").read_text(encoding="utf-8")
+    bodies = re.findall(r"```json\n(.*?)```", manual, re.DOTALL) + re.findall(r"-d '(.*)'", manual)
+    assert [client.post("/link", content=body).status_code for body in bodies] == [200] * 3

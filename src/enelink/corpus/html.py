@@ -12,8 +12,8 @@ STYLE = """
 .enelink { margin: 1em 0; font: 16px/2.3 system-ui, "Hiragino Sans", "Noto Sans CJK JP", Meiryo, sans-serif; }
 .enelink-id { font-size: .8em; line-height: 1.5; opacity: .65; overflow-wrap: anywhere; }
 .enelink-text { white-space: pre-wrap; overflow-wrap: anywhere; }
-.enelink mark { margin: 0 .12em; padding: .22em .4em; border-radius: .35em; color: #16181d;
-  -webkit-box-decoration-break: clone; box-decoration-break: clone; }
+.enelink mark { display: inline-block; margin: .1em .12em; padding: .1em .4em; border-radius: .35em;
+  line-height: 1.6; color: #16181d; }
 .enelink small { margin-left: .55em; font-size: .7em; color: #3b414d; user-select: none; }
 .enelink small b { white-space: nowrap; }
 .enelink small a { color: #0b3fa8; text-decoration: underline; }

@@ -55,7 +55,7 @@ def _api(kb: KnowledgeBase, pool: Pool) -> APIRouter:
         content, media_type = await pool.link(await request.body())
         return Response(content, media_type=media_type)
 
-    @router.get("/type", response_model=list[schemas.EntityRecord])  # type: ignore[name-defined]
+    @router.get("/type", response_model=list[schemas.EntityRecord])
     async def type_of(name: _Name) -> Any:
         """The articles that a name may mean, with their types, from the likeliest."""
         return [entity._asdict() for entity in kb.type_of(name)]
@@ -76,7 +76,7 @@ def _api(kb: KnowledgeBase, pool: Pool) -> APIRouter:
             raise HTTPException(404, asked)
         return found._asdict()
 
-    @router.get("/search", response_model=list[schemas.EntityRecord])  # type: ignore[name-defined]
+    @router.get("/search", response_model=list[schemas.EntityRecord])
     async def search(query: _Name, limit: Annotated[int, Query(ge=1, le=100)] = 10) -> Any:
         """Articles by a name, an alias or the beginning of a title."""
         return [entity._asdict() for entity in kb.search(query, limit)]
