@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from enelink.cli import annotate, build, corpus, evaluate, experiment, export, info, link, type_of
+from enelink.cli import annotate, build, corpus, evaluate, experiment, export, info, link, serve, type_of
 from enelink.errors import EnelinkError
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ app.command()(evaluate.evaluate)
 app.command()(experiment.experiment)
 app.command()(annotate.annotate)
 app.add_typer(corpus.app, name="corpus")
+app.command()(serve.serve)
 app.command()(info.info)
 
 
