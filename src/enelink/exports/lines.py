@@ -7,9 +7,13 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from enelink.build.columns import utf8_of
-
 _CONTROLS = "".join(map(chr, range(32)))
+
+
+def _utf8(column: pa.Array) -> pa.Buffer:
+    """The bytes of all the strings that are not null."""
+    strings = column.drop_null()
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(strings)], strings), "")[0].as_buffer()
 
 
 def joined(*parts: pa.Array | str) -> pa.Array:
@@ -42,7 +46,7 @@ def csv_cells(column: pa.Array) -> pa.Array:
 def literals(column: pa.Array) -> pa.Array:
     """Strings in quotes, with the escapes that JSON and Turtle share."""
     column = column.cast(pa.string())
-    present = utf8_of(column)[1].tobytes()
+    present = _utf8(column).to_pybytes()
     for character in '\\"' + _CONTROLS:
         if character.encode() in present:
             column = pc.replace_substring(column, character, json.dumps(character)[1:-1])
@@ -71,6 +75,6 @@ def write_lines(stream: BinaryIO, batches: Iterable[pa.Array], end: str = "\n") 
     """Write the rows that are not null as UTF-8, and return how many there were."""
     written = 0
     for lines in batches:
-        stream.write(utf8_of(joined(lines, end))[1].data)
+        stream.write(_utf8(joined(lines, end)))
         written += len(lines) - lines.null_count
     return written
