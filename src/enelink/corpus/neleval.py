@@ -1,5 +1,6 @@
 """neleval's lines: document, start, inclusive end, entity, score and type, with tabs between."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -42,6 +43,8 @@ def _mention(match: re.Match[str], text: str) -> Mention:
     try:
         # We write 1.0 for a person's answer, which has no confidence.
         confidence = None if float(match[5] or 1) == 1 else float(match[5])
+        if confidence is not None and not math.isfinite(confidence):
+            raise ValueError
     except ValueError:
         raise EnelinkError(f"the score {match[5][:30]!r} is not a number") from None
     return Mention(start, end, "", None if type_ == UNTYPED else type_, title, confidence=confidence)

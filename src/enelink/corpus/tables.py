@@ -137,7 +137,9 @@ def read_table(
         return
     layout = _layout(path, head, columns, required)
     body = chain((pair for pair in head if pair[0] >= layout.header_line), lines)
-    records = _records(path, body, layout.separator, not verbatim, on_error)
+    # Where the header has a space after its separators, that space is no part of a cell.
+    trim = not verbatim or f"{layout.separator} " in dict(head).get(layout.header_line, "")
+    records = _records(path, body, layout.separator, trim, on_error)
     header = next(records)[1] if layout.header else []
     width = len(header) or len(required)
     for number, cells in records:

@@ -27,8 +27,8 @@ export class Editor {
     return this.work.byId.get(this.currentId);
   }
 
-  say(message) {
-    byId("notice").textContent = message;
+  say(textContent, className = "problem") {
+    Object.assign(byId("notice"), { textContent, className });
   }
 
   go(mention) {
@@ -69,6 +69,13 @@ export class Editor {
     return !this.work.saver.failure;
   }
 
+  /** A type that was only proposed goes with the proposed article, so another article brings its own. */
+  #typeWith(mention, link) {
+    const own = this.work.articles.get(link.title)?.type;
+    const isOverruled = !mention.stored && link.title !== mention.suggestion.title;
+    return isOverruled && this.work.types.get(own)?.excluded === false ? own : mention.type;
+  }
+
   pick(choice) {
     const mention = this.current;
     if (!mention || !choice) return;
@@ -76,7 +83,8 @@ export class Editor {
     if (choice.remove) return this.remove();
     if (!choice.link) return this.#reshape({ type: choice.type });
     if (this.work.isExcluded(mention)) return this.say(`${mention.type} is never linked. T changes the type.`);
-    if (!this.#change([[mention, { ...mention, link: choice.link, type: choice.type ?? mention.type, problem: null }]])) return;
+    const type = choice.type ?? this.#typeWith(mention, choice.link);
+    if (!this.#change([[mention, { ...mention, link: choice.link, type, problem: null }]])) return;
     this.lastAnswered = mention.id;
     this.go(this.work.nextOpen(mention) ?? this.current);
   }
@@ -106,7 +114,7 @@ export class Editor {
     const answered = (m) => ({ ...m, link: source.link, type: m.stored ? m.type : source.type, problem: source.problem });
     if (others.length && !this.#change(others.map((m) => [m, answered(m)]))) return;
     this.go(work.isOpen(this.current) ? this.current : (work.nextOpen(this.current) ?? this.current));
-    this.say(`${text} → ${describeLink(source.link)}: ${others.length} more`);
+    this.say(`${text} → ${describeLink(source.link)}: ${others.length} more`, "");
   }
 
   undo() {
