@@ -60,6 +60,7 @@ def test_a_brat_folder(tmp_path):
         ("a.tsv", "title\ttype\n堺\n", "line 2: this row has no type"),
         ("a.tsv", "title\ttype\tpage_id\n堺\tCity\tx\n", "line 2: the page id 'x'"),
         ("a.tsv", "title\ttype\n姫路城\tCastle\n", "line 2: .*--seed-version"),
+        ("a.jsonl", [{"title": "堺", "type": "City", "also": [[]]}], 'line 1: "also"'),
         ("a.jsonl", [{"title": "堺"}], "line 1: expected a document"),
         ("a.json", [{"title": "堺", "ENEs": [{"ENE_id": "1.5.1.1"}]}], "line 1: .*--seed-version 8"),
     ],

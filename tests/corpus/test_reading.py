@@ -71,6 +71,7 @@ def test_mentions_need_only_a_span_and_keep_any_label(read):
         ('{"text": "a", "mentions": [{"start": 0, "end": 1, "text": "b"}]}', "holds 'a', not"),
         ('{"text": "a", "mentions": [{"start": 0, "end": true}]}', "whole numbers"),
         ('{"text": "a", "mentions": [{"start": 0, "end": 1, "type": 3}]}', '"type"'),
+        ('{"text": "a", "mentions": [{"start": 0, "end": 1, "text": [[]]}]}', "must be a string"),
         ('{"text": "a", "mentions": [[0, 1]]}', "must be an object"),
         ('{"text": "a", "mentions": {}}', "must be a list"),
         ('{"text": "a", "id": []}', '"id"'),

@@ -88,7 +88,7 @@ def test_a_programs_links_are_not_a_persons_answers(tmp_path, kb):
         ({"fragments": [[0, 99]]}, "outside the text"),
         ({"fragments": []}, "needs a span"),
         ({"id": "T5\nT6"}, "an id such as"),
-        ({"fragments": "all"}, "put.0.fragments"),
+        ({"fragments": "all"}, "put.1.fragments"),
     ],
 )
 def test_a_bad_edit_is_refused_whole(folder, kb, change, cause):

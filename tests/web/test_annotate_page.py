@@ -17,7 +17,7 @@ from enelink.web.annotate.project import Project
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
 # Only a limit: a cold linker compiles its kernels before it answers.
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=90_000)
 
 TAGGED = (
     "😀\r\n<Date>昨日</Date>、<Country>ドイツ</Country>から<City>パリ</City>へ。\r\n"
@@ -49,7 +49,7 @@ def start(page, tmp_path, kb):
         (tmp_path / name).write_bytes(content.encode())
         app = create_app(Project(tmp_path, kb, **options), "me", token)
         listener = socket.create_server(("127.0.0.1", 0))
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off"))
         running.append((server, threading.Thread(target=server.run, args=([listener],))))
         running[-1][1].start()
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"

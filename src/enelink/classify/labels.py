@@ -67,11 +67,10 @@ def _from_entry(record: dict[str, Any], version: int | None) -> list[Label]:
     title, written, also, group = (record.get(key) for key in ("title", "type", "also", "sample"))
     if not (isinstance(title, str) and title.strip() and isinstance(written, str)):
         raise EnelinkError('expected a document ("text"), an entry ("title" and "type") or a SHINRA page')
+    if not isinstance(also, str | None) or not isinstance(group, str | int | None):
+        raise EnelinkError('"also" and "sample" must be strings')
     others = [
-        leaf
-        for label in str(also or "").split("|")
-        if label
-        for leaf in versions.to_version_7(label, version)
+        leaf for label in (also or "").split("|") if label for leaf in versions.to_version_7(label, version)
     ]
     page_id = shinra.page_id_of(record.get("page_id"))
     return [

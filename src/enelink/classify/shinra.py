@@ -44,7 +44,7 @@ def page_id_of(value: Any) -> int | None:
     """A page id written as a number or as digits, or None if there is none."""
     if value is None or value == "":
         return None
-    digits = str(value).removesuffix(".0")
+    digits = str(value).removesuffix(".0") if isinstance(value, str | int | float) else "…"
     if not digits.isdecimal() or len(digits) > 18:
         raise EnelinkError(f"the page id {digits[:30]!r} is not a whole number")
     return int(digits)

@@ -56,10 +56,10 @@ def named(folder: Path, documents: Iterable[Annotated]) -> Iterator[tuple[str, A
     names = FileNames()
     for annotated in documents:
         file, id_ = name_of(annotated.path.relative_to(folder)), annotated.document.id
-        yield (
-            names.take(file if id_ == file else f"{file}/{annotated.line if id_ is None else id_}"),
-            annotated,
-        )
+        if id_ == file:
+            yield names.take(file, is_path=True), annotated
+        else:
+            yield names.take(f"{file}/{annotated.line if id_ is None else id_}"), annotated
 
 
 def unstarted(source: Annotated) -> Standoff:

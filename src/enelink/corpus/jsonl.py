@@ -12,6 +12,7 @@ from enelink.corpus.files import BOM, OnError, located, report
 from enelink.errors import EnelinkError
 
 _OPTIONAL: dict[str, tuple[tuple[type, ...], str]] = {
+    "text": ((str,), "a string"),
     "type": ((str,), "a string"),
     "title": ((str,), "a string"),
     "page_id": ((int,), "a whole number"),
@@ -63,9 +64,9 @@ def _span(record: Any, text: str) -> tuple[int, int]:
 def _mention(record: dict[str, Any], start: int, end: int, text: str) -> Mention:
     covered = text[start:end]
     get = record.get
-    if get("text") not in (None, covered):
+    if type(written := get("text")) is str and written != covered:
         raise EnelinkError(
-            f'the span {start}-{end} holds {covered[:60]!r}, not its "text" {str(get("text"))[:60]!r}; '
+            f'the span {start}-{end} holds {covered[:60]!r}, not its "text" {written[:60]!r}; '
             "offsets count code points, and the end is exclusive"
         )
     for name, value in record.items():

@@ -32,8 +32,9 @@ class FileNames:
     def __init__(self) -> None:
         self._uses: Counter[str] = Counter()
 
-    def take(self, id_: str) -> str:
-        name = stem = "/".join(map(_safe, id_.split("/", _DEEPEST)))
+    def take(self, id_: str, *, is_path: bool = False) -> str:
+        """The name for the next document. `is_path` says that its id is already that of a file."""
+        name = stem = id_ if is_path else "/".join(map(_safe, id_.split("/", _DEEPEST)))
         # Folded, because some file systems do not tell A from a.
         while self._uses[name.casefold()]:
             self._uses[stem.casefold()] += 1

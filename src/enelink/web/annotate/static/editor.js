@@ -65,8 +65,10 @@ export class Editor {
 
   /** Nothing more is taken while a save has failed, so that no more work is at risk. */
   #change(changes) {
-    if (!this.work.saver.failure) this.view.update(this.work.change(changes));
-    return !this.work.saver.failure;
+    if (this.work.saver.failure) return false;
+    this.work.change(changes);
+    this.view.update();
+    return true;
   }
 
   /** A type that was only proposed goes with the proposed article, so another article brings its own. */
@@ -120,7 +122,7 @@ export class Editor {
   undo() {
     const step = !this.work.saver.failure && this.work.undo();
     if (!step) return;
-    this.view.update(step);
+    this.view.update();
     const [before, after] = step[0];
     this.go(after ?? this.work.nextOpen(before) ?? this.work.mentions[0]);
   }

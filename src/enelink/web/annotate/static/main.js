@@ -45,6 +45,7 @@ async function load(name) {
   list.select(name);
   for (const id of ["text", "current", "choices", "notice", "count", "status"]) fill(byId(id), []);
   view.work = null;
+  byId("current").append(element("p", {}, "Opening…"));
   byId("place").textContent = `${project.folder} / ${name}`;
   history.replaceState(null, "", `?${new URLSearchParams(place)}`);
   const record = await call("document", place);

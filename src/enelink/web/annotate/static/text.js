@@ -11,34 +11,48 @@ export class TextView {
     });
   }
 
-  /** Cut the text wherever a mention starts or ends. A piece looks like the shortest mention over it. */
+  /** Each line is a block of its own, so that a change to one leaves the others' layout alone. */
   draw(work) {
-    Object.assign(this, { work, pieces: new Map(), nodesOf: new Map(), marked: [] });
-    const cuts = [...new Set([0, work.characters.length, ...work.mentions.flatMap((m) => [m.start, m.end])])].sort((a, b) => a - b);
+    const lineEnds = work.characters.flatMap((character, at) => (character === "\n" ? [at + 1] : []));
+    const blocks = new Map([0, ...lineEnds].map((start) => [start, element("div")]));
+    Object.assign(this, { work, blocks, pieces: new Map(), marked: [] });
+    fill(this.root, blocks.values());
+    this.update();
+  }
+
+  /** Cut the text wherever a line or a mention starts or ends, keeping the pieces that are already there. */
+  update() {
+    const { work, blocks } = this;
+    const edges = work.mentions.flatMap((mention) => [mention.start, mention.end]);
+    const cuts = Uint32Array.from(new Set([...blocks.keys(), work.characters.length, ...edges])).sort();
+    const unused = new Map([...this.pieces.values()].map((piece) => [piece.key, piece]));
+    this.nodesOf = new Map(work.mentions.map((mention) => [mention.id, []]));
     let over = [];
     let next = 0;
+    let place = null;
     for (const [index, start] of cuts.slice(0, -1).entries()) {
       over = over.filter((mention) => mention.end > start);
       while (work.mentions[next]?.start === start) over.push(work.mentions[next++]);
       over.sort((a, b) => a.end - a.start - (b.end - b.start));
-      const node = element("span", {}, work.textOf({ start, end: cuts[index + 1] }));
-      this.pieces.set(node, { start, ids: over.map((mention) => mention.id) });
-      for (const { id } of over) this.nodesOf.set(id, [...(this.nodesOf.get(id) ?? []), node]);
-      if (over.length) this.#paint(node);
+      const key = `${start}-${cuts[index + 1]}`;
+      const piece = unused.get(key) ?? { key, node: element("span", {}, work.textOf({ start, end: cuts[index + 1] })) };
+      if (!unused.delete(key)) blocks.has(start) ? blocks.get(start).prepend(piece.node) : place.after(piece.node);
+      place = piece.node;
+      this.pieces.set(piece.node, Object.assign(piece, { ids: over.map((mention) => mention.id) }));
+      for (const id of piece.ids) this.nodesOf.get(id).push(piece.node);
+      if (piece.shown !== over[0]) this.#paint(piece, over[0]);
     }
-    fill(this.root, this.pieces.keys());
+    for (const { node } of unused.values()) {
+      this.pieces.delete(node);
+      node.remove();
+    }
   }
 
-  #paint(node) {
-    const mention = this.work.byId.get(this.pieces.get(node).ids[0]);
-    node.className = `mention ${this.work.stateOf(mention)}${mention.problem ? " problem" : ""}`;
-    coloured(node, this.work.colourOf(mention.type));
-  }
-
-  /** Show a step's changes, drawing everything again only if a span has come, gone or moved. */
-  update(step) {
-    if (step.some(([before, after]) => before?.start !== after?.start || before?.end !== after?.end)) this.draw(this.work);
-    else for (const [, after] of step) this.nodesOf.get(after.id).forEach((node) => this.#paint(node));
+  /** A piece looks like the shortest mention over it. */
+  #paint(piece, mention) {
+    piece.shown = mention;
+    piece.node.className = mention ? `mention ${this.work.stateOf(mention)}${mention.problem ? " problem" : ""}` : "";
+    coloured(piece.node, this.work.colourOf(mention?.type));
   }
 
   mark(mention) {

@@ -71,7 +71,7 @@ export class Work {
   change(changes) {
     const step = changes.map(([before, after]) => [before, after && { ...after, stored: true }]);
     this.#history.push(step);
-    return this.#apply(step, false);
+    this.#apply(step, false);
   }
 
   undo() {
