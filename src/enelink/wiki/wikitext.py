@@ -25,7 +25,7 @@ from enelink.wiki.titles import normalize_titles
 MAX_TEMPLATES = 12
 MAX_ATTRIBUTES = 200
 MAX_BOLD_NAMES = 16
-# A template of unknown name is an infobox if it opens a page with this many named arguments on their own lines.
+# A template of unknown name is an infobox if it opens a page, on several lines, with this many names.
 _INFOBOX_ARGUMENTS = 3
 
 
