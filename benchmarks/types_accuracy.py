@@ -81,20 +81,26 @@ def main():
             print(f"{name}: {time.process_time() - start:.1f} CPU-seconds for {len(rows):,} pages")
 
     listed = {entry.title for entry in gazetteer.shipped()}
-    print(
-        f"\n| Pages | n | Method | Accuracy | Right at {DEFAULT_THRESHOLD} | Covered | Calibration error | Errors ÷ A's |"
-    )
-    print("|---" * 8 + "|")
+    header = [
+        "Pages",
+        "n",
+        "Method",
+        "Accuracy",
+        f"Right at {DEFAULT_THRESHOLD}",
+        "Covered",
+        "ECE",
+        "Errors ÷ A's",
+    ]
+    print("\n|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
     for samples in (["random"], ["openings"], ["random", "openings"]):
         chosen = [label for label in labels if held_out(label) and label["sample"] in samples]
         unlisted = [label for label in chosen if label["title"] not in listed]
         for suffix, part in (("", chosen), (", not in the gazetteer", unlisted)):
             results = {name: figures(answers, part, rows) for name, answers in typed.items()}
             baseline = max(results["method A, --seeds"][0], 1)
+            pages = " + ".join(samples) + suffix
             for name, (errors, cells) in results.items():
-                print(
-                    f"| {' + '.join(samples)}{suffix} | {len(part)} | {name} | {cells} | {errors / baseline:.2f} |"
-                )
+                print(f"| {pages} | {len(part)} | {name} | {cells} | {errors / baseline:.2f} |")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import pytest
 
 from enelink.ene import hierarchy
 
-TABLES = ["infobox", "category", "head", "title", "qualifier"]
+TABLES = ["infobox", "category", "head", "title", "qualifier", "section", "hint"]
 KNOWN_TYPES = {*hierarchy.PARENT, hierarchy.CONCEPT, hierarchy.IGNORED}
 
 # The template counts do not say which templates are infoboxes. Here a template is one if its name says so,

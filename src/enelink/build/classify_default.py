@@ -1,6 +1,7 @@
 """The stages of the default classifier: describe every page, learn from a sample, then type every page."""
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,14 +13,14 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from enelink.build import classify_output as output
-from enelink.build.classify_input import Chunk, Rows, read_pages
+from enelink.build.classify_input import Chunk, Rows, read_pages, without_cycle_collection
 from enelink.build.classify_output import Typed
 from enelink.build.columns import write_array, write_table
 from enelink.build.workspace import Workspace, atomic
 from enelink.classify import labelling, training
 from enelink.classify.context import UNLABELLED, Context, Members, count_members, with_context
 from enelink.classify.default import Classifier, Pool, predict
-from enelink.classify.features import BARE, describe
+from enelink.classify.features import BARE, GROUPS, PAGE_GROUPS, TITLE_GROUPS, describe
 from enelink.classify.linear import LinearModel
 from enelink.classify.seeds import Seeds
 from enelink.text.language import language
@@ -53,11 +54,13 @@ def write_seeds(folder: Path, size: int, seeds: Seeds) -> None:
 
 
 def _describe(path: Path, chunk: Chunk, job: Job) -> None:
-    pages = read_pages(chunk)
-    rows = np.array(list(pages), np.int64)
+    with without_cycle_collection():
+        pages = read_pages(chunk)
+        rows = np.array(list(pages), np.int64)
+        described = describe(list(pages.values()), job.language, job.without)
+        del pages
     sets = json.loads((job.folder / "seed-types.json").read_text(encoding="utf-8"))
     seeds = [sets[place] for place in _load(job, "seeds")[rows].tolist()]
-    described = describe(list(pages.values()), job.language, job.without)
     table = labelling.label(described, seeds, use_gazetteer=job.use_gazetteer).append_column(
         "row", pa.array(rows)
     )
@@ -88,7 +91,7 @@ def _survey(chunks: list[Chunk], job: Job) -> dict[str, int]:
     return {name: int(flags.sum()) for name, flags in counts.items()} | {"trained_on": len(sample)}
 
 
-def features_of(chunk: Chunk, job: Job, wanted: Rows | None = None) -> pa.Table:
+def _features(chunk: Chunk, job: Job, wanted: Rows | None = None) -> pa.Table:
     """A chunk's pages, or the `wanted` among them, with every feature group."""
     table = _described(chunk, job)
     if wanted is not None:
@@ -101,30 +104,40 @@ def features_of(chunk: Chunk, job: Job, wanted: Rows | None = None) -> pa.Table:
 
 
 def _pick(path: Path, chunk: Chunk, job: Job) -> None:
-    write_table(path, features_of(chunk, job, _load(job, "sample")))
+    write_table(path, _features(chunk, job, _load(job, "sample")))
+
+
+def _examples(job: Job, unused: Collection[str] = ()) -> pa.Table:
+    files = map(pq.ParquetFile, Workspace(job.folder).parts("examples"))
+    return pa.concat_tables(
+        file.read([name for name in file.schema_arrow.names if name not in unused], use_threads=False)
+        for file in files
+    )
+
+
+def _shipped(job: Job) -> pa.Table | None:
+    limit = _SHIPPED_TITLES + _SHIPPED_TITLES_PER_ROW * job.size
+    return training.shipped_titles(limit, job.without) if job.use_gazetteer else None
 
 
 def _train(path: Path, job: Job) -> None:
     """Train the part of the classifier that `path` is named after."""
-    examples = pa.concat_tables(
-        pq.ParquetFile(part).read() for part in Workspace(job.folder).parts("examples")
-    )
-    limit = _SHIPPED_TITLES + _SHIPPED_TITLES_PER_ROW * job.size
-
-    def shipped() -> pa.Table | None:
-        return training.shipped_titles(limit, job.without) if job.use_gazetteer else None
-
+    has_rules = language(job.language).has_data
+    pa.default_memory_pool().release_unused()
     with atomic(path) as temporary:
         if path.stem == "title":
-            training.train_title_model(examples, shipped()).save(temporary)
+            examples = _examples(job, PAGE_GROUPS)
+            training.train_title_model(examples, _shipped(job), has_rules=has_rules).save(temporary)
         elif path.stem == "page":
-            training.train_page_model(examples).save(temporary)
+            training.train_page_model(_examples(job, TITLE_GROUPS), has_rules=has_rules).save(temporary)
         else:
-            pool = training.calibrate(examples, shipped, has_rules=language(job.language).has_data)
+            pool = training.default_pool(_examples(job, GROUPS), has_rules=has_rules)
+            if np.count_nonzero(_load(job, "seeds")) >= training.MIN_CALIBRATION:
+                pool = training.calibrate(_examples(job), _shipped(job), pool)
             temporary.write_text(json.dumps(pool), encoding="utf-8")
 
 
-def load_classifier(job: Job) -> Classifier:
+def _classifier(job: Job) -> Classifier:
     pool = Pool(*map(tuple, json.loads((job.folder / "pool.json").read_text(encoding="utf-8"))))
     return Classifier(
         LinearModel.load(job.folder / "title.arrow"), LinearModel.load(job.folder / "page.arrow"), pool
@@ -132,8 +145,8 @@ def load_classifier(job: Job) -> Classifier:
 
 
 def _predict(path: Path, chunk: Chunk, job: Job) -> None:
-    table = features_of(chunk, job)
-    prediction = predict(load_classifier(job), table)
+    table = _features(chunk, job)
+    prediction = predict(_classifier(job), table)
     exact = pc.list_value_length(table["allowed"]).to_numpy() == 1
     origins = {
         output.USER: exact & table["from_user"].to_numpy(),
@@ -147,8 +160,7 @@ def _predict(path: Path, chunk: Chunk, job: Job) -> None:
     )
 
 
-def describe_pages(workspace: Workspace, chunks: list[Chunk], job: Job) -> dict[str, int]:
-    """All that comes before training, after which `features_of` works."""
+def _describe_all(workspace: Workspace, chunks: list[Chunk], job: Job) -> dict[str, int]:
     workspace.run(
         "Describing the pages",
         _describe,
@@ -159,7 +171,7 @@ def describe_pages(workspace: Workspace, chunks: list[Chunk], job: Job) -> dict[
 
 def run(workspace: Workspace, chunks: list[Chunk], job: Job) -> Typed:
     """Type every page, given the seeds that `write_seeds` left in the job's folder."""
-    counts = describe_pages(workspace, chunks, job)
+    counts = _describe_all(workspace, chunks, job)
     workspace.run(
         "Picking examples", _pick, [(chunk.file(job.folder / "examples"), chunk, job) for chunk in chunks]
     )
@@ -167,7 +179,7 @@ def run(workspace: Workspace, chunks: list[Chunk], job: Job) -> Typed:
     workspace.run("Training the classifier", _train, parts)
     answers = [(chunk.file(job.folder / "answers", ".npz"), chunk, job) for chunk in chunks]
     workspace.run("Typing the pages", _predict, answers)
-    classifier = load_classifier(job)
+    classifier = _classifier(job)
     typed = output.gather_answers([task[0] for task in answers], job.size, classifier.reason_names())
     return replace(
         typed,

@@ -1,5 +1,8 @@
-"""A workspace's pages as the classifiers take them: in chunks of articles, each with the redirects to them."""
+"""A workspace's pages as the classifiers take them: in chunks of articles with their redirects."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +16,7 @@ from enelink.build.workspace import Workspace, atomic
 from enelink.classify.pages import Page
 
 Rows = NDArray[np.int64]
-CHUNK_ROWS = 16_000
+CHUNK_ROWS = 10_000
 # The fields of `Page` that come straight from the pages' table, in its order.
 _COLUMNS = list(Page._fields[: Page._fields.index("dbpedia")])
 
@@ -58,7 +61,7 @@ def _entries_path(folder: Path) -> Path:
 
 
 def _write_entries(folder: Path, chunks: list[Chunk]) -> None:
-    """Every row that gets a type, in order of target. Only redirects carry their title and categories here."""
+    """Every row that gets a type, in order of target. Only redirects have a title and categories."""
     titles = pq.read_table(
         folder / "titles.parquet", columns=["target", "redirect", "section", "disambiguation"]
     )
@@ -91,6 +94,18 @@ def read_range(path: Path, column: str, start: int, end: int) -> pa.Table:
     table = file.read_row_groups(groups, use_threads=False)
     values = table[column].to_numpy()
     return table.filter(pa.array((values >= start) & (values < end)))
+
+
+@contextmanager
+def without_cycle_collection() -> Iterator[None]:
+    """A chunk is millions of small lists with no cycles, and searching them is a quarter of the work."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _values(column: pa.ChunkedArray) -> list[Any]:

@@ -24,7 +24,7 @@ _ORIGIN_WEIGHT = 10.0
 
 @dataclass(frozen=True)
 class Typed:
-    """By row: the two likeliest classes as places in `CLASSES`, their confidences, and whether a seed gave them.
+    """By row: the two likeliest places in `CLASSES`, their confidences, and whether a seed gave them.
 
     `extra` goes into the knowledge base for `classify.explain`, `report` into its manifest, and `notices` to
     the user.

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from enelink.build.classify_input import Chunk, Rows, read_pages
+from enelink.build.classify_input import Chunk, Rows, read_pages, without_cycle_collection
 from enelink.build.classify_output import MODEL, Typed, gather_answers, write_answers
 from enelink.build.columns import write_array, write_table
 from enelink.build.workspace import Workspace, atomic
@@ -27,7 +27,7 @@ _BLOCKS = np.array_split(np.arange(len(CLASSES)), 8)
 
 def category_paths(workspace: Workspace, language_code: str) -> Paths:
     """The way from each of a wiki's categories to its root. Empty if the dump has no category pages."""
-    parents = {}
+    parents: dict[str, list[str]] = {}
     for part in workspace.parts("categories"):
         table = pq.read_table(part)
         parents.update(zip(table["title"].to_pylist(), table["categories"].to_pylist(), strict=True))
@@ -48,8 +48,9 @@ def _resources(workspace: Path, folder: Path, language_code: str) -> Resources:
 def _features(
     chunk: Chunk, folder: Path, language_code: str, wanted: Rows | None = None
 ) -> tuple[Rows, pa.Table]:
-    pages = read_pages(chunk, wanted)
-    features = paper_features(list(pages.values()), _resources(chunk.folder, folder, language_code))
+    with without_cycle_collection():
+        pages = read_pages(chunk, wanted)
+        features = paper_features(list(pages.values()), _resources(chunk.folder, folder, language_code))
     return np.array(list(pages), np.int64), features
 
 
@@ -104,7 +105,7 @@ def run(
     without: Sequence[str],
     origin: int,
 ) -> Typed:
-    """Train on the seeds that `write_seeds` left in `folder`, which came from `origin`, and type every page."""
+    """Train on the seeds that `write_seeds` left in `folder`, from `origin`, and type every page."""
     _resources.cache_clear()
     tasks = [(chunk.file(folder / "examples"), chunk, folder, language_code, without) for chunk in chunks]
     workspace.run("Describing the seeds", _describe_seeds, tasks)

@@ -43,7 +43,8 @@ def _switched_off(settings: Settings) -> tuple[str, ...]:
     for name in settings.without:
         if name.casefold() not in groups:
             raise EnelinkError(
-                f"the {settings.method} method has no feature group {name!r}; it has {', '.join(groups.values())}"
+                f"the {settings.method} method has no feature group {name!r}; "
+                f"it has {', '.join(groups.values())}"
             )
     without = tuple(sorted({groups[name.casefold()] for name in settings.without}))
     if len(without) == len(groups):

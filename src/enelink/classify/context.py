@@ -1,4 +1,4 @@
-"""Features from the labels of other pages: those that a page links to, and those that share its categories."""
+"""Features from the labels of other pages: those that a page links to, and those in its categories."""
 
 import zlib
 from collections.abc import Collection, Iterable
@@ -21,7 +21,7 @@ _PURITIES = ("a third", "most", "nearly all")
 
 
 class Members(NamedTuple):
-    """For each category, in order of key: its labelled members, their commonest class, and how many have it."""
+    """For each category, by key: its labelled members, their commonest class, and how many have it."""
 
     keys: NDArray[np.int64]
     total: NDArray[np.int64]

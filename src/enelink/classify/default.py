@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from enelink.classify.evidence import rule_contributions, rule_distribution
+from enelink.classify.evidence import firm_votes, rule_contributions, rule_distribution
 from enelink.classify.linear import Floats, LinearModel
 from enelink.classify.priors import CONFUSION, PRIOR
 from enelink.classify.redirects import redirect_distribution
 from enelink.classify.rules import all_rules
-from enelink.classify.softmax import softmax
+from enelink.classify.softmax import normalised, softmax
 from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, IGNORED
 
 # No expert may rule a class out: it counts as giving each at least this share of its prior.
@@ -30,6 +30,10 @@ class Pool(NamedTuple):
     bare: tuple[float, ...]
     text: tuple[float, ...]
     structured: tuple[float, ...]
+
+    @property
+    def has_rules(self) -> bool:
+        return any(weights[0] for weights in self)
 
 
 @dataclass(frozen=True)
@@ -82,18 +86,17 @@ def predict(classifier: Classifier, described: pa.Table) -> Prediction:
     for weight, opinion in zip(weights, opinions(classifier, described, encoded), strict=True):
         scores += weight * opinion
     probabilities = softmax(scores)
-    if classifier.pool.structured[0]:
+    if classifier.pool.has_rules:
         probabilities = probabilities @ CONFUSION
-    certainly_ignored = np.eye(len(CLASSES), dtype=np.float32)[CLASS_INDEX[IGNORED]]
-    probabilities[described["disambiguation"].to_numpy()] = certainly_ignored
-    probabilities = restricted(probabilities, described["allowed"])
+    probabilities = restricted(probabilities, described)
     targets = pc.index_in(described["target"], described["title"].combine_chunks()).fill_null(-1).to_numpy()
-    redirects = np.flatnonzero(targets >= 0)
+    # A redirect that has a telling category of its own is typed as an article is.
+    redirects = np.flatnonzero((targets >= 0) & ~firm_votes(described, probabilities.argmax(axis=1)))
     relations = described["relation"].to_numpy()[redirects]
     probabilities[redirects] = redirect_distribution(
         probabilities[redirects], probabilities[targets[redirects]], relations
     )
-    probabilities = restricted(probabilities, described["allowed"])
+    probabilities = restricted(probabilities, described)
     best = probabilities.argmax(axis=1)
     added = [
         rule_contributions(described, best),
@@ -115,9 +118,10 @@ def allowed_mask(allowed: pa.ChunkedArray) -> NDArray[np.bool_]:
     return mask
 
 
-def restricted(probabilities: Floats, allowed: pa.ChunkedArray) -> Floats:
-    """The distributions, each cut down to the classes that the page's seed allows, if it has one."""
-    seeded = np.flatnonzero(pc.list_value_length(allowed).to_numpy())
-    masses = (probabilities[seeded] + 1e-12) * allowed_mask(allowed.take(seeded))
-    probabilities[seeded] = masses / masses.sum(axis=1, keepdims=True)
+def restricted(probabilities: Floats, labelled: pa.Table) -> Floats:
+    """Cut each distribution down, in place, to what its seed allows. Disambiguation pages are Ignored."""
+    probabilities[labelled["disambiguation"].to_numpy()] = np.eye(len(CLASSES))[CLASS_INDEX[IGNORED]]
+    seeded = np.flatnonzero(pc.list_value_length(labelled["allowed"]).to_numpy())
+    masses = (probabilities[seeded] + 1e-12) * allowed_mask(labelled["allowed"].take(seeded))
+    probabilities[seeded] = normalised(masses)
     return probabilities

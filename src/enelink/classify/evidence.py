@@ -22,10 +22,12 @@ from enelink.classify.rules import all_rules
 from enelink.classify.softmax import normalised
 from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, CONCEPT, leaves_under
 
-# Alone, a vote gives its types the odds of its precision. Two that agree multiply theirs, and by this as well.
+# Alone, a vote gives its types the odds of its precision. Two that agree multiply theirs, and by this too.
 _AGREEMENT = 3.0
 # Each later choice in `A|B|C` is this much less likely than the one before.
 _NEXT_CHOICE = 0.4
+# Beyond these log-odds further votes count half, so that strong votes on both sides leave some doubt.
+_AMPLE = 5.0
 _FIRM = 0.95
 # A named thing that is defined by an abstract noun seldom is a Concept.
 _NAMED_CONCEPT = 0.2
@@ -54,7 +56,7 @@ def find_cues(fields: Mapping[str, Sequence[str]]) -> NDArray[np.bool_]:
 
 
 class _Tables(NamedTuple):
-    """For each rule: its strength in log-odds, how far it speaks for an individual, and its row of `shares`."""
+    """By rule. `strength` is in log-odds, `naming` speaks for an individual, `outcome` indexes `shares`."""
 
     strength: Floats
     naming: Floats
@@ -112,7 +114,7 @@ def rule_distribution(described: pa.Table) -> Floats:
 def rule_contributions(described: pa.Table, classes: NDArray[np.integer]) -> sparse.csr_array:
     """Pages by rules: the strength of each vote that agrees with the page's class."""
     tables, votes = _tables(), _strengths(described)
-    agrees = (tables.shares + tables.shares @ priors.KINDS) > 0
+    agrees = (tables.shares + tables.shares @ sparse.csr_array(priors.KINDS)) > 0
     votes.data *= agrees[tables.outcome[votes.indices], np.repeat(classes, np.diff(votes.indptr))]
     return votes
 
@@ -133,17 +135,19 @@ def _add_odds(
 ) -> None:
     """`starts` cuts the votes into pages. `outcomes` are rows of `shares`; a hint's `proposes` is false.
 
-    Every vote for a class adds to its strength, and the vote that is surest of it sets its share.
+    Every vote for a class adds to its row of `total` (0 for hints, 1 for the rest), and the vote that is
+    surest of the class sets its share.
     """
-    total, share = np.zeros(shares.shape[1], np.float32), np.zeros(shares.shape[1], np.float32)
+    total, share = np.zeros((2, shares.shape[1]), np.float32), np.zeros(shares.shape[1], np.float32)
     for row in range(len(odds)):
         total[:], share[:] = 0, 0
         for vote in range(starts[row], starts[row + 1]):
-            sureness = np.float32(-np.expm1(-strengths[vote]) * proposes[vote])
-            for kind in range(len(total)):
-                given = shares[outcomes[vote], kind]
-                total[kind] += strengths[vote] * (given > 0)
-                share[kind] = max(share[kind], given * sureness)
-        for kind in range(len(total)):
+            strength, given, added = strengths[vote], shares[outcomes[vote]], total[int(proposes[vote])]
+            sureness = np.float32(-np.expm1(-strength) * proposes[vote])
+            for kind in range(len(share)):
+                added[kind] += strength * (given[kind] > 0)
+                share[kind] = max(share[kind], given[kind] * sureness)
+        for kind in range(len(share)):
             if share[kind] > 0:
-                odds[row, kind] = share[kind] * np.exp(min(total[kind], 30)) / _AGREEMENT
+                tempered = min(total[1, kind], (total[1, kind] + _AMPLE) / 2)
+                odds[row, kind] = share[kind] * np.exp(min(total[0, kind] + tempered, 30)) / _AGREEMENT

@@ -1,6 +1,7 @@
 """The default classifier's description of a page: its features, and the votes of the rules."""
 
 import re
+import sys
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from enelink.classify.definition import Definition, content_words, parse_definit
 from enelink.classify.evidence import CUES, find_cues
 from enelink.classify.linear import feature_table, no_features
 from enelink.classify.pages import Page, split_title
-from enelink.classify.paper_features import category_head, common_headings
+from enelink.classify.paper_features import common_headings
 from enelink.classify.redirects import relation
 from enelink.classify.rules import Vote
 from enelink.classify.scripts import scripts
@@ -50,9 +51,10 @@ PAGE_GROUPS = {**_BODY_GROUPS, "cues": "cues", **CONTEXT_GROUPS}
 GROUPS = (*TITLE_GROUPS, *PAGE_GROUPS)
 
 _NO_BODY: list[Sequence[str]] = [()] * len(_BODY_GROUPS)
-_RUNS = re.compile(r"(.)\1+")
+_REPEATS = re.compile(r"(.)(?=\1)")
 _LEAD_CHARACTERS = 150
 _ANALYSED = 60
+_TITLE_BESIDE_INFOBOX = 0.6
 
 
 class _Description(NamedTuple):
@@ -121,8 +123,9 @@ def _describe(page: Page, analyser: Language, without: Collection[str]) -> _Desc
         votes = rules.title_votes(name, words) + rules.qualifier_votes(qualifier)
     features = [*_title_features(name, words, written), _endings(qualifier), _types(votes)]
     votes = votes + rules.section_votes(page.section) if analyser.has_data else votes
-    texts = name, _tags(words), written
+    texts = name, "".join([word.pos + " " for word in words]), written
     if not (page.first_sentence or page.categories or page.infobox or page.headings or page.dbpedia):
+        votes = votes + rules.alias_votes(page.title) if active("title_rules") else votes
         return _Description(features + _NO_BODY, votes, (*texts, "", "", "", "", ""), BARE)
 
     if analyser.has_data:
@@ -155,15 +158,21 @@ def _describe(page: Page, analyser: Language, without: Collection[str]) -> _Desc
         list(page.dbpedia),
     ]
     # Analysing a sentence is slow, and an infobox has already settled what the cues would.
-    tags = "" if templates or not active("cues") else _tags(analyser.words(definition.predicate[:_ANALYSED]))
-    hinted = "\n".join([definition.predicate, *page.categories])
+    tags = (
+        "" if templates or not active("cues") else _distinct_tags(definition.predicate[:_ANALYSED], analyser)
+    )
+    hinted = "\n".join([definition.subject + definition.predicate, *page.categories])
     opening = page.first_sentence, definition.subject, definition.predicate, tags, hinted
+    if templates:
+        votes = [Vote(rule, weight * _TITLE_BESIDE_INFOBOX) for rule, weight in votes]
     form = STRUCTURED if page.categories or page.infobox else TEXT
+    if page.target and not categories:
+        form = BARE  # Most categories of redirects are for upkeep.
     return _Description(features, votes + heads + categories + templates, (*texts, *opening), form)
 
 
-def _tags(words: list[Word]) -> str:
-    return "".join([word.pos + " " for word in words])
+def _distinct_tags(text: str, analyser: Language) -> str:
+    return "".join([analyser.tags[tag] + " " for tag in set(analyser.segment(text)[1])])
 
 
 def _words(predicate: str) -> list[str]:
@@ -181,16 +190,16 @@ def _endings(phrase: str) -> list[str]:
 @lru_cache(maxsize=1 << 19)
 def _category_endings(category: str, language_code: str) -> tuple[str, ...]:
     """Its head, and its last run of one script. Languages with spaces often have the head first."""
-    words = content_words(split_title(category)[0])
-    runs = words[-1:] if language(language_code).has_data else words[:1]
-    return tuple(filter(None, [category_head(category, language_code), *runs]))
+    analyser, (name, _) = language(language_code), split_title(category)
+    runs = content_words(name)[-1:] if analyser.has_data else content_words(name)[:1]
+    return tuple(map(sys.intern, filter(None, [analyser.head(analyser.words(name)), *runs])))
 
 
 def _title_features(name: str, words: list[Word], written: str) -> list[Sequence[str]]:
     if not words:
         return [()] * 6
     first, last = words[0], words[-1]
-    runs = _RUNS.sub(r"\1", written)
+    runs = _REPEATS.sub("", written)
     return [
         [word.surface for word in words],
         [str(group) for group in last.groups],
@@ -201,6 +210,7 @@ def _title_features(name: str, words: list[Word], written: str) -> list[Sequence
             runs[:6],
             f"{runs[-2:]} {min(len(name), 12)}",
             f"{first.pos} …",
+            *[f"… {word.pos} …" for word in words[1:-1][:4]],
             f"… {last.pos}",
             f"{runs[-1:]} {' '.join([word.pos for word in words[-3:]])}",
             f"{words[-2].pos if len(words) > 1 else '^'} {name[-1:]}",

@@ -1,4 +1,4 @@
-"""Which pages teach the default classifier: the user's seeds, the gazetteer's, and those the rules are sure of."""
+"""Which pages teach the default classifier: seeds, and those that the rules are sure of."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -12,11 +12,11 @@ from enelink.classify.context import UNLABELLED
 from enelink.classify.default import restricted
 from enelink.classify.evidence import firm_votes, rule_distribution
 from enelink.classify.linear import Floats
-from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, IGNORED, PARENT
+from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, PARENT
 
 # The rules label a page when they give one class this much.
 SURE = 0.6
-MAX_EXAMPLES = 120_000
+MAX_EXAMPLES = 80_000
 # A gazetteer entry is about another thing of the same name when the rules give its type less than this.
 _CONTRADICTED = 0.002
 
@@ -62,20 +62,16 @@ def label(described: pa.Table, seeds: Sequence[Sequence[str]], *, use_gazetteer:
         [entry] if shipped else [CLASS_INDEX[name] for name in types]
         for types, entry, shipped in zip(seeds, listed.tolist(), from_gazetteer.tolist(), strict=True)
     ]
-    allowed = pa.chunked_array([pa.array(classes, pa.list_(pa.uint8()))])
-    rules[described["disambiguation"].to_numpy()] = np.eye(len(CLASSES))[CLASS_INDEX[IGNORED]]
-    known = restricted(rules, allowed)
-    labels = np.where((known.max(axis=1) >= SURE) | from_user, known.argmax(axis=1), UNLABELLED).astype(
-        np.uint8
-    )
     columns = {
-        "allowed": allowed,
+        "allowed": pa.array(classes, pa.list_(pa.uint8())),
         "from_user": from_user,
         "from_gazetteer": from_gazetteer,
         "overruled": overruled,
-        "label": labels,
     }
-    return pa.table({**dict(zip(described.column_names, described.columns, strict=True)), **columns})
+    labelled = pa.table({**dict(zip(described.column_names, described.columns, strict=True)), **columns})
+    known = restricted(rules, labelled)
+    labels = np.where((known.max(axis=1) >= SURE) | from_user, known.argmax(axis=1), UNLABELLED)
+    return labelled.append_column("label", pa.array(labels, pa.uint8()))
 
 
 def sample(

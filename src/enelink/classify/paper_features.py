@@ -122,7 +122,7 @@ def common_headings() -> frozenset[str]:
 
 
 @lru_cache(maxsize=1 << 19)
-def category_head(name: str, language_code: str) -> str:
+def _category_head(name: str, language_code: str) -> str:
     analyser = language(language_code)
     return analyser.head(analyser.words(split_title(name)[0]))
 
@@ -134,8 +134,8 @@ def _body_features(page: Page, resources: Resources) -> list[list[str]]:
     return [
         [head] if head else [],
         [heading for heading in page.headings if heading not in common_headings()],
-        [head for name in page.categories if (head := category_head(name, resources.language))],
-        [head for name in path if (head := category_head(name, resources.language))],
+        [head for name in page.categories if (head := _category_head(name, resources.language))],
+        [head for name in path if (head := _category_head(name, resources.language))],
         list(page.attributes),
         list(page.dbpedia),
     ]

@@ -29,6 +29,7 @@ _HEAD_OF_SET_CATEGORY = 0.45
 _HEAD_OF_TOPIC_CATEGORY = 0.2
 _HEAD_OF_TITLE = 0.5
 _NOUN_PRECISION = 0.65
+_ALIAS_PRECISION = 0.93
 _WHO_IS = {"Position_Vocation": "Person"}
 
 
@@ -50,17 +51,26 @@ class Vote(NamedTuple):
 
 @cache
 def all_rules() -> list[Rule]:
-    """The rule files, and the gazetteer's common nouns: a kind of 寿司 is a Dish too."""
+    """The rule files, the gazetteer's aliases, and its common nouns: a kind of 寿司 is a Dish too."""
     nouns = [
         Rule("noun", entry.title, _WHO_IS.get(entry.type, entry.type), _NOUN_PRECISION)
         for entry in gazetteer.shipped()
         if entry.type not in INDIVIDUAL and entry.type not in (CONCEPT, IGNORED) and 1 < len(entry.title) <= 8
     ]
-    return nouns + [
-        Rule(source, pattern, types, float(precision))
-        for source in SOURCES
-        for pattern, types, precision in data.rows(f"rules/{source}.tsv")
+    aliases = [
+        Rule("alias", f"^{alias}", entry.type, _ALIAS_PRECISION)
+        for entry in reversed(gazetteer.shipped())
+        for alias in entry.aliases
     ]
+    return (
+        nouns
+        + aliases
+        + [
+            Rule(source, pattern, types, float(precision))
+            for source in SOURCES
+            for pattern, types, precision in data.rows(f"rules/{source}.tsv")
+        ]
+    )
 
 
 def _template_key(name: str) -> str:
@@ -143,6 +153,11 @@ def title_votes(name: str, words: Sequence[Word]) -> list[Vote]:
     if votes is None and len(words) > 1 and words[-1].surface == language("ja").head(list(words[-1:])):
         votes = _head_votes(words[-1].surface, _HEAD_OF_TITLE)
     return votes or []
+
+
+def alias_votes(title: str) -> list[Vote]:
+    """For a page with nothing but a title. An article under another thing's alias is seldom about it."""
+    return _votes("alias", unicodedata.normalize("NFKC", title), 1.0) or []
 
 
 def qualifier_votes(qualifier: str) -> list[Vote]:

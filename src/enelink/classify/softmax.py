@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from enelink.classify.linear import Floats, LinearModel, Vocabulary
 
-RATE = 1.0
-EPOCHS = 4
+_RATE = 1.4
+_EPOCHS = 5
 # Starting the sums of squared gradients above zero keeps one example from deciding a rare feature's weight.
 _DAMPING = 1.0
 
@@ -52,10 +52,10 @@ def fit(
     squares = np.full(len(vocabulary), _DAMPING, np.float32)
     matrix = encoded.indptr.astype(np.int64), encoded.indices.astype(np.int32), encoded.data
     random = np.random.default_rng(0)
-    for _ in range(EPOCHS):
+    for _ in range(_EPOCHS):
         shown = random.random((len(targets), len(parts))) >= hiding
-        order = random.permutation(len(targets))
-        _epoch(order, *matrix, part_of, shown, targets, importance, weights, squares, RATE)
+        order = random.permutation(np.flatnonzero(importance))
+        _epoch(order, *matrix, part_of, shown, targets, importance, weights, squares, _RATE)
     return LinearModel(vocabulary, weights)
 
 
