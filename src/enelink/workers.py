@@ -17,7 +17,7 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _start_worker() -> None:
+def start_worker() -> None:
     """Leave Ctrl-C to the parent, and end when it does, however it ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
@@ -45,7 +45,7 @@ def executor(workers: int, scheduler: str | None = None) -> Iterator[Executor | 
     elif workers == 1:
         yield None
     else:
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), start_worker)
         try:
             yield pool
         except BrokenProcessPool as error:

@@ -53,12 +53,14 @@ def _literal(path: Path) -> str:
 
 def _query(folder: Path, sql: str, **parameters: object) -> dict[str, Array]:
     parameters |= {"links": _files(Workspace(folder), "links"), "titles": _literal(folder / "titles.parquet")}
-    with tempfile.TemporaryDirectory(dir=folder) as spill:
-        with duckdb.connect(
+    with (
+        tempfile.TemporaryDirectory(dir=folder) as spill,
+        duckdb.connect(
             config={"threads": 1, "memory_limit": _MEMORY_LIMIT, "temp_directory": spill}
-        ) as database:
-            database.execute("SET enable_progress_bar = false; SET preserve_insertion_order = false")
-            return database.execute(sql, parameters).fetchnumpy()  # type: ignore[return-value]
+        ) as database,
+    ):
+        database.execute("SET enable_progress_bar = false; SET preserve_insertion_order = false")
+        return database.execute(sql, parameters).fetchnumpy()  # type: ignore[return-value]
 
 
 def _count_inlinks(out: Path) -> None:

@@ -16,15 +16,15 @@ from enelink.build.workspace import Workspace
 from enelink.kb.names import NO_ARTICLE
 from enelink.kb.store import Arrays
 from enelink.linking.analysis import cut_points
-from enelink.linking.groups import GROUP_OF, LOCATION, UNLINKED
+from enelink.linking.groups import ERA, GROUP_OF, LOCATION, UNLINKED
 from enelink.linking.ranker_training import Link, LinkedPassage
 from enelink.linking.recogniser_training import Example, Label
 from enelink.linking.variants import bare
 from enelink.text.codes import Array
 
-_MOST_LINKS, _LINKS_AN_ARTICLE = 40_000, 60
+_MOST_LINKS, _LINKS_AN_ARTICLE = 80_000, 400
 _MOST_SENTENCES, _SENTENCES_AN_ARTICLE = 20_000, 8
-_PASSAGE_LENGTHS = (150, 400, 1200)  # Users' texts run from one sentence to an article.
+_PASSAGE_LENGTHS = (150, 500, 1500, 5000)  # Users' texts run from one sentence to an article.
 _SENTENCE = re.compile(r"[^\n。]{10,200}。|^[^\n。]{30,400}$", re.MULTILINE)
 _SURE = 0.8
 _LINK_DICTIONARY_HIDDEN = 0.4  # Every link's text is in the lexicon, and many of users' names are not.
@@ -83,21 +83,25 @@ def linked_passages(articles: Sequence[Article], types: Array) -> list[LinkedPas
         own: dict[int, Counter[int]] = defaultdict(Counter)
         for key, row in article.all_links.tolist():
             own[key][row] += 1
+        by_row = Counter(article.all_links[:, 1].tolist())
         cuts = [0, *cut_points(article.text, random.choice(_PASSAGE_LENGTHS))]
-        firsts, taken = article.spans[:, 0].searchsorted(cuts), 0
+        # A link that an article repeats is one piece of evidence, not many.
+        once = np.sort(np.unique(article.links, axis=0, return_index=True)[1])
+        spans, targets = article.spans[once], article.links[once]
+        firsts, taken = spans[:, 0].searchsorted(cuts), 0
         for at in random.permutation(len(cuts) - 1):
             part = slice(firsts[at], firsts[at + 1])
             links = [
                 Link(start - cuts[at], end - cuts[at], row, own[key])
-                for (start, end), (key, row) in zip(
-                    article.spans[part].tolist(), article.links[part].tolist(), strict=True
-                )
+                for (start, end), (key, row) in zip(spans[part].tolist(), targets[part].tolist(), strict=True)
                 if end <= cuts[at + 1]
                 and row != article.row
-                and (row == NO_ARTICLE or not UNLINKED[types[row]])
+                and (row == NO_ARTICLE or types[row] == ERA or not UNLINKED[types[row]])
             ]
             if links:
-                passages.append(LinkedPassage(article.text[cuts[at] : cuts[at + 1]], links, article.row))
+                passages.append(
+                    LinkedPassage(article.text[cuts[at] : cuts[at + 1]], links, article.row, by_row)
+                )
             if (taken := taken + len(links)) >= _LINKS_AN_ARTICLE:
                 break
         if (total := total + taken) >= _MOST_LINKS:

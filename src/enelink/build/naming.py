@@ -56,7 +56,10 @@ def _names(
         yield title, source
     yield from spellings(name, source if name == title else by.BARE)
     if not redirect:
-        yield from ((loose(form), source) for form, source in _cut_forms(name, analyser))
+        for form, cut in _cut_forms(name, analyser):
+            yield form, cut
+            if cut == by.TAIL:  # 知事選挙 is also written 知事選.
+                yield loose(form), cut
         for other in opening:
             if other != name:
                 yield from spellings(other, by.OPENING)
@@ -86,7 +89,7 @@ def _name_partition(out: Path, pages: Path, first: int, language_code: str) -> N
             names += [(bare(title), by.LISTED)] * len(listed)
             rows += listed
             continue
-        own = list(_names(title, end != first + at, opening, readings, analyser))
+        own = dict.fromkeys(_names(title, end != first + at, opening, readings, analyser))
         names += own
         rows += [end] * len(own)
         series = [name for name, source in own if source == by.EDITION]

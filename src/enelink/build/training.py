@@ -67,9 +67,7 @@ def train_linker(
     writer.add("recogniser", weights._asdict())
     passages = examples.linked_passages(articles, arrays["pages.types"][:, 0])
     passages += _corpus_passages(corpus, index, arrays["pages.target"])
-    writer.add(
-        "ranker", {"weights": ranker_training.train(Linker(writer.written(), language_code), passages)}
-    )
+    writer.add("ranker", ranker_training.train(Linker(writer.written(), language_code), passages)._asdict())
     return {
         "linked_sentences": len(linked),
         "corpus_documents": len(corpus),

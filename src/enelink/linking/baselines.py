@@ -7,7 +7,6 @@ from enelink.kb.store import Arrays
 from enelink.text.codes import Array
 from enelink.text.keys import exact_key, name_key
 
-
 Scored = list[tuple[int, float]]  # Rows with their probabilities, the highest first.
 
 

@@ -8,10 +8,9 @@ from numba import njit
 from enelink.kb import names as by
 from enelink.kb.index import find
 from enelink.kb.names import NO_ARTICLE, Names
-from enelink.linking.groups import PERSON
 from enelink.linking.lexicon import MAX_NAME
 from enelink.linking.options import ALL_CANDIDATES
-from enelink.text.codes import SPACE, UPPER, Array, pair, script, span_key
+from enelink.text.codes import Array, pair, span_key
 
 # Each mention has a table of candidates with these columns. Its row 0 is NIL, and unused rows are 0.
 ROW, LINKS, SOURCES, VARIANT_LINKS = range(4)
@@ -28,10 +27,11 @@ ANTECEDENT = 1 << 22  # The mention is part of a longer one that means the artic
 NEAREST = 1 << 23  # That longer one is the last such.
 ABBREVIATES = 1 << 24  # The mention was given in brackets after one that means the article.
 DATED = 1 << 25  # The edition of another candidate that a nearby year points to.
+OF_TOPIC = 1 << 26  # The place that the passage is about and the mention make a name of the article.
 
 _WEAK = by.STEM | by.LOOSE | by.LISTED | by.ENDS
-_OPENING, _CLOSING = (0x28, 0xFF08), (0x29, 0xFF09, 0x300D, 0x3001)
-_LEAD_INS = (ord("以"), ord("略"), ord("通"))  # 以下, 略称, 通称
+_BY_PART = 6
+_YEAR_REACH = 300  # Characters.
 
 
 class Mentions(NamedTuple):
@@ -59,7 +59,7 @@ def pseudo_links(sources: int) -> float:
 
 
 @njit(cache=True)
-def _add(table: Array, row: int, links: int, sources: int, variant_links: int) -> None:
+def add(table: Array, row: int, links: int, sources: int, variant_links: int) -> None:
     """Add evidence for an article. When the table is full, it takes the last place."""
     at = 0
     while (
@@ -76,7 +76,7 @@ def _add(table: Array, row: int, links: int, sources: int, variant_links: int) -
 
 
 @njit(cache=True)
-def _add_named(table: Array, names: Names, key: int, found_by: int, wanted: int, kept: int, most: int) -> int:
+def add_named(table: Array, names: Names, key: int, found_by: int, wanted: int, kept: int, most: int) -> int:
     """Add the articles of a variant of the mention, and return how many there were.
 
     Those that have the variant from a `wanted` source or from links get the source `found_by`. The
@@ -92,9 +92,24 @@ def _add_named(table: Array, names: Names, key: int, found_by: int, wanted: int,
             )
             sources = found_by if stored & wanted or (links and wanted & by.TITLE) else stored & kept
             if sources and row != NO_ARTICLE and added < most:
-                _add(table, row, np.int64(0), sources, links + int(pseudo_links(stored)))
+                add(table, row, np.int64(0), sources, links + int(pseudo_links(stored)))
                 added += 1
     return added
+
+
+@njit(cache=True)
+def _add_by_parts(table: Array, names: Names, folding: Array, codes: Array, bounds: Array) -> None:
+    """Add the articles whose names are, or share, the longest runs of a mention's last and first tokens."""
+    for side in range(2):
+        found_by, shared = (ENDS_WITH, by.TAIL) if side else (STARTS_WITH, by.HEAD)
+        added = 0
+        for dropped in range(1, len(bounds) - 1):
+            start, end = (bounds[dropped], bounds[-1]) if side else (bounds[0], bounds[-1 - dropped])
+            if end - start > 1 and added < _BY_PART:
+                key, most = span_key(folding, codes, start, end), np.int64(_BY_PART)
+                added += add_named(
+                    table, names, key, found_by, np.int64(by.WHOLE | by.LOOSE | shared), np.int64(0), most
+                )
 
 
 @njit(cache=True)
@@ -122,28 +137,20 @@ def gather(
         for at in range(0, variants.shape[1], 2):
             kind, variant = variants[mention, at], variants[mention, at + 1]
             if kind == by.LOOSE and variant != key:
-                _add_named(table, names, variant, np.int64(RESPELT), whole, np.int64(-1), 3 * few)
+                add_named(table, names, variant, np.int64(RESPELT), whole, np.int64(-1), 3 * few)
             elif kind in (by.STEM, by.ENDS):
-                _add_named(table, names, variant, np.int64(SHORTENED), whole | by.STEM | by.ENDS, none, few)
+                add_named(table, names, variant, np.int64(SHORTENED), whole | by.STEM | by.ENDS, none, few)
             elif kind in (by.LAST, by.FIRST) and not named:
                 found_by = np.int64(SAME_LAST if kind == by.LAST else SAME_FIRST)
-                _add_named(
-                    table, names, variant, found_by, kind | by.HEAD * (kind == by.FIRST), none, 2 * few
-                )
+                add_named(table, names, variant, found_by, kind | by.HEAD * (kind == by.FIRST), none, 2 * few)
         if not named:
-            first, last = np.searchsorted(bounds, start), np.searchsorted(bounds, end)
-            for token in range(first + 1, last):
-                key = span_key(folding, codes, bounds[token], end)
-                if end - bounds[token] > 1 and _add_named(
-                    table, names, key, np.int64(ENDS_WITH), whole, none, few
-                ):
-                    break
-            for token in range(last - 1, first, -1):
-                key = span_key(folding, codes, start, bounds[token])
-                if bounds[token] - start > 1 and _add_named(
-                    table, names, key, np.int64(STARTS_WITH), whole, none, few
-                ):
-                    break
+            _add_by_parts(
+                table,
+                names,
+                folding,
+                codes,
+                bounds[np.searchsorted(bounds, start) : np.searchsorted(bounds, end) + 1],
+            )
     return tables
 
 
@@ -157,83 +164,16 @@ def count_of(table: Array) -> int:
 
 
 @njit(cache=True)
-def _first_guess(table: Array, inlinks: Array) -> int:
-    """The article that a mention means going by its name alone, or `NO_ARTICLE` if none is likely."""
-    best, strongest = NO_ARTICLE, max(0.15, table[0, LINKS])
-    for at in range(1, count_of(table)):
-        sources = table[at, SOURCES]
-        strength = table[at, LINKS] + pseudo_links(sources) + 1e6 * (sources & ABBREVIATES > 0)
-        strength *= 1 + 0.01 * np.log1p(inlinks[table[at, ROW]])
-        if strength > strongest:
-            best, strongest = table[at, ROW], strength
-    return best
-
-
-@njit(cache=True)
-def _same(codes: Array, first: int, second: int, length: int) -> bool:
-    at = 0
-    while at < length and codes[first + at] == codes[second + at]:
-        at += 1
-    return at == length
-
-
-@njit(cache=True)
-def _abbreviates(codes: Array, long_start: int, long_end: int, start: int, end: int) -> bool:
-    """Whether a mention stands in brackets after the one before it, as its abbreviation."""
-    bracket = long_end + (script(codes[long_end]) == SPACE)
-    if not (codes[bracket] in _OPENING and codes[end] in _CLOSING and 0 < start - bracket <= 6):
-        return False
-    if start - bracket > 1:
-        return codes[bracket + 1] in _LEAD_INS
-    capitals, matched = 0, start
-    for at in range(start, end):
-        capitals += script(codes[at]) == UPPER
-    for at in range(long_start, long_end):
-        matched += matched < end and codes[at] == codes[matched]
-    return matched == end or 2 * capitals > end - start
-
-
-@njit(cache=True)
-def follow_antecedents(tables: Array, mentions: Mentions, codes: Array, inlinks: Array) -> Array:
-    """Add the articles of earlier mentions that a mention is short for. Returns each one's first guess."""
-    offsets, none = mentions.offsets, np.int64(0)
-    guesses, defined = np.empty(len(tables), np.int64), np.zeros(len(tables), np.bool_)
-    for passage in range(len(mentions.passages) - 1):
-        first = mentions.passages[passage]
-        for mention in range(first, mentions.passages[passage + 1]):
-            table, start, end = tables[mention], offsets[mention, 0], offsets[mention, 1]
-            length, nearest = end - start, np.int64(NEAREST)
-            for earlier in range(mention - 1, max(first, mention - 2000) - 1, -1):
-                low, high = offsets[earlier, 0], offsets[earlier, 1]
-                if (
-                    earlier == mention - 1
-                    and mentions.uses[earlier, PERSON] < 0.5
-                    and _abbreviates(codes, low, high, start, end)
-                ) or (defined[earlier] and high - low == length and _same(codes, low, start, length)):
-                    _add(table, guesses[earlier], none, np.int64(ABBREVIATES), none)
-                    defined[mention] = True
-                    break
-                if high - low > length and (
-                    (codes[low] == codes[start] and _same(codes, low, start, length))
-                    or (codes[high - 1] == codes[end - 1] and _same(codes, high - length, start, length))
-                ):
-                    if guesses[earlier] != NO_ARTICLE or mentions.uses[earlier, PERSON] > 0.5:
-                        _add(table, guesses[earlier], none, ANTECEDENT | nearest, none)
-                        nearest = none
-            guesses[mention] = _first_guess(table, inlinks)
-    return guesses
-
-
-@njit(cache=True)
 def nearest_year(years: Array, start: int, end: int, low: int, high: int) -> int:
     """The year between the offsets `low` and `high` that is named closest to a span, or 0."""
     after = np.searchsorted(years[:, 0], start)
-    before_gap = start - years[after - 1, 0] if after > 0 and years[after - 1, 0] >= low else high
+    year, gap = 0, _YEAR_REACH
+    if after > 0 and years[after - 1, 0] >= max(low, start - gap):
+        year, gap = years[after - 1, 1], start - years[after - 1, 0]
     # A year usually comes before the event that it dates.
-    after_gap = 3 * (years[after, 0] - end) if after < len(years) and years[after, 0] < high else high
-    if before_gap == after_gap == high:
-        return 0
-    return years[after - (before_gap <= after_gap), 1]  # type: ignore[no-any-return]
+    if after < len(years) and years[after, 0] < high and 3 * (years[after, 0] - end) < gap:
+        year = years[after, 1]
+    return year
 
 
 @njit(cache=True)
@@ -247,6 +187,6 @@ def add_editions(tables: Array, mentions: Mentions, starts: Array, names: Names,
                 name = find(names.buckets, names.keys, pair(series_keys[table[at, ROW]], year))
                 if name >= 0 and names.rows[names.starts[name]] != table[at, ROW]:
                     edition = np.int64(names.rows[names.starts[name]])
-                    _add(
+                    add(
                         table, edition, table[at, LINKS], table[at, SOURCES] | DATED, table[at, VARIANT_LINKS]
                     )

@@ -17,6 +17,7 @@ from enelink.text.terms import RARITY_SLOTS, terms_at
     TITLE_TERMS,  # How many terms the title has beyond the mention's.
     TITLE_IN_PASSAGE,
     TITLE_IN_SENTENCE,
+    TITLE_USES,  # How often the passage has the rarest there of the title's terms that it has.
     LINKS_OUT,  # How many of the passage's other entities the article links to.
     LINKED_TO,  # Whether one of those links to the article.
     ELSEWHERE,  # Whether another name in the passage means the article.
@@ -24,7 +25,7 @@ from enelink.text.terms import RARITY_SLOTS, terms_at
     YEAR_IN_PASSAGE,
     YEAR_NEAREST,
     YEAR_IN_SENTENCE,
-) = range(12)
+) = range(13)
 # Kinds of fact. A sentence's start is one too. Plain ints would make numba compile a kernel for each.
 _TERM, _ENTITY, _NEIGHBOUR, _HOME, _YEAR = np.arange(-5, 0)
 _SEVERAL, _NOBODY = np.int64(-1), np.int64(0)
@@ -51,7 +52,7 @@ class Articles(NamedTuple):
 
 @njit(cache=True, forceinline=True)
 def _place(facts: Array, kind: int, value: int) -> int:
-    """Where a fact stands, or would stand, in an open hash table of rows of key and witness."""
+    """Where a fact stands, or would stand, in an open hash table of rows of key and witness, or of key and count."""
     key = (kind << 32) + value
     at = pair(kind, value) & (len(facts) - 1)
     while facts[at, 0] != key and facts[at, 1]:
@@ -59,11 +60,17 @@ def _place(facts: Array, kind: int, value: int) -> int:
     return at
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
+def _set(facts: Array, kind: int, value: int, to: int) -> None:
+    at = _place(facts, kind, value)
+    facts[at, 0], facts[at, 1] = (kind << 32) + value, to
+
+
+@njit(cache=True, forceinline=True)
 def _note(facts: Array, kind: int, value: int, witness: int) -> None:
     """Record a fact with the key of the name that shows it, so that a name cannot support itself."""
-    at = _place(facts, kind, value)
-    facts[at, 0], facts[at, 1] = (kind << 32) + value, witness if facts[at, 1] in (0, witness) else _SEVERAL
+    earlier = facts[_place(facts, kind, value), 1]
+    _set(facts, kind, value, witness if earlier == 0 or earlier == witness else _SEVERAL)
 
 
 @njit(cache=True, forceinline=True)
@@ -83,10 +90,11 @@ def _facts(
     facts = np.zeros((1 << int(np.log2(most) + 1.5), 2), np.int64)
     for at in range(len(terms)):
         if terms[at]:
-            _note(facts, _TERM, np.int64(terms[at]), _SEVERAL)
-            _note(facts, sentences[at, 0], np.int64(terms[at]), _SEVERAL)
+            uses = facts[_place(facts, _TERM, np.int64(terms[at])), 1]
+            _set(facts, _TERM, np.int64(terms[at]), uses + 1)
+            _set(facts, sentences[at, 0], np.int64(terms[at]), _SEVERAL)
     for at in range(len(years)):
-        _note(facts, _YEAR, years[at, 1], _SEVERAL)
+        _set(facts, _YEAR, years[at, 1], _SEVERAL)
     for at, row in enumerate(guesses):
         if row != NO_ARTICLE and facts[_place(facts, _ENTITY, row), 1] != witnesses[at]:
             _note(facts, _ENTITY, row, witnesses[at])
@@ -104,7 +112,8 @@ def _fit_terms(
     """Fill in the columns on terms. Those of the mention itself, `own`, tell no candidate from another."""
     out[TITLE_TERMS] = titled
     for place in range(len(terms)):
-        if _holds(facts, _TERM, np.int64(terms[place]), _NOBODY):
+        uses = facts[_place(facts, _TERM, np.int64(terms[place])), 1]
+        if uses:
             inside = 0
             for term in own:
                 inside |= term == terms[place]
@@ -112,6 +121,8 @@ def _fit_terms(
             if inside:
                 out[TITLE_TERMS] -= in_title
                 continue
+            if in_title and (uses < out[TITLE_USES] or not out[TITLE_USES]):
+                out[TITLE_USES] = uses
             out[PASSAGE_TERMS] += weight
             out[TITLE_IN_PASSAGE] += in_title
             if _holds(facts, sentence, np.int64(terms[place]), _NOBODY):

@@ -16,7 +16,8 @@ from enelink.linking.candidates import LINKS, ROW, SOURCES, VARIANT_LINKS, Menti
 from enelink.linking.context import Articles
 from enelink.linking.cues import cue_score
 from enelink.linking.groups import COMMON, GROUP_OF, GROUPS, LOCATION, PERSON
-from enelink.text.codes import Array, extend
+from enelink.linking.likeness import COMPARED, common_length, read_bare, same_start
+from enelink.text.codes import KANJI, Array, script
 
 # The table starts with a feature for each bit of a candidate's sources. `F` gives each name its column.
 TABLE = data.rows("linking/ranker.tsv")
@@ -27,33 +28,7 @@ F: Any = _Columns(*range(FEATURES))
 _CONCEPT, _IGNORED = CLASS_INDEX[CONCEPT], CLASS_INDEX[IGNORED]
 _NAMED = by.WHOLE | by.LOOSE | by.LISTED | via.RESPELT
 _PARTIAL = by.HEAD | by.TAIL | by.EDITION | via.SAME_FIRST | via.SAME_LAST | via.STARTS_WITH | via.ENDS_WITH
-_COMPARED = 40  # Characters of a mention and of a title.
-
-
-@njit(cache=True)
-def _likeness(folding: Array, codes: Array, start: int, end: int, utf8: Array) -> tuple[float, float, bool]:
-    """The shares of a mention and of a bare title that they have in common, and whether they are equal."""
-    end, at, length = min(end, start + _COMPARED), 0, 0
-    equal, common = True, (1 << (end - start)) - 1  # Its zero bits count the longest common subsequence.
-    while (
-        at < len(utf8)
-        and length < _COMPARED
-        and not (utf8[at] == 32 and utf8[min(at + 1, len(utf8) - 1)] == 40)
-    ):
-        size = 1 + (utf8[at] >= 0xC0) + (utf8[at] >= 0xE0) + (utf8[at] >= 0xF0)
-        code = np.int64(utf8[at]) & (0xFF >> (size + (size > 1)))
-        for following in range(at + 1, at + size):
-            code = code << 6 | utf8[following] & 0x3F
-        equal = equal and start + length < end and codes[start + length] == code
-        matches, folded = 0, extend(folding, 0, code)
-        for place in range(start, end):
-            matches |= np.int64(extend(folding, 0, codes[place]) == folded) << (place - start)
-        common = (common + (common & matches)) | (common & ~matches)
-        at, length = at + size, length + 1
-    shared = 0
-    for place in range(end - start):
-        shared += 1 - (common >> place & 1)
-    return shared / (end - start), shared / max(length, 1), equal and length == end - start
+_COARSEST = 100  # A hint that allows so many leaves says less than the text does.
 
 
 @njit(cache=True)
@@ -69,6 +44,7 @@ def _name_features(
     x[F.link_share] = own / (links + 0.5)
     x[F.links] = np.log1p(own)
     x[F.linked] = own > 0
+    x[F.links_go_elsewhere] = np.log1p(links) * (own == 0)
     x[F.variant_links] = np.log1p(candidate[VARIANT_LINKS]) * (own == 0)
     x[F.inlinks] = np.log1p(inlinks)
     x[F.short] = short
@@ -80,24 +56,53 @@ def _name_features(
 
 
 @njit(cache=True)
-def _type_features(
-    x: Array, types: Array, sure: float, uses: Array, hint: Array, hinted: bool, cues: float
-) -> None:
-    """How the candidate's two likeliest `types` suit the mention's use and its hint."""
-    group, person = GROUP_OF[types[0]], uses[PERSON]
-    use = sure * np.log(0.03 + (uses[group] if group < GROUPS else 1.0)) * (cues <= 0)
-    suits = hint[types[0]] or (sure < 0.6 and hint[types[1]])
-    x[F.use] = use * (not hinted)
-    x[F.use_if_short] = use * x[F.short]
+def _spelling_features(x: Array, folding: Array, mention: Array, title: Array, titled: bool) -> None:
+    """How alike the mention and the bare title are. The mention is `titled` if it is any page's title."""
+    equal = same_start(mention, title) == len(mention) == len(title)
+    shared, short = len(title) if equal else common_length(folding, mention, title), x[F.short]
+    of_mention, of_title = shared / len(mention), shared / len(title)
+    x[F.written_as_title] = equal
+    x[F.written_as_whole_title] = equal * x[F.title]
+    x[F.beside_title] = titled * (1 - max(x[F.title], x[F.redirect]))
+    x[F.unlike_title] = (1 - of_mention) * (1 - short)
+    x[F.mention_in_title], x[F.title_in_mention] = of_mention * short, of_title * short
+    x[F.all_mention_in_title], x[F.all_title_in_mention] = (of_mention == 1) * short, (of_title == 1) * short
+    x[F.likeness] = (of_mention * of_title) ** 2 * short
+    x[F.mention_left_over] = np.log1p(len(mention) - shared) * short
+    x[F.both_left_over] = np.log1p(min(len(mention), len(title)) - shared) * short
+    x[F.same_ending] = (mention[-1] == title[-1]) * short
+    x[F.same_beginning] = (same_start(mention, title) > 1) * short
+    x[F.kanji_ending_lost] = (script(mention[-1]) == KANJI) * (mention[-1] != title[-1]) * short
+    x[F.length] = np.log(len(mention))
+
+
+@njit(cache=True)
+def _type_features(x: Array, leaf: int, sure: float, uses: Array, cues: float, best_cues: float) -> None:
+    """How the candidate's type suits the mention's use. `best_cues` is the highest among its rivals."""
+    group, person = GROUP_OF[leaf], uses[PERSON]
+    x[F.use] = sure * np.log(0.03 + (uses[group] if group < GROUPS else 1.0)) * (cues <= 0)
+    x[F.use_if_short] = x[F.use] * x[F.short]
+    x[F.sure] = sure
+    x[F.person] = group == PERSON
+    x[F.place] = group == LOCATION
     x[F.common_noun] = group == COMMON
-    x[F.concept] = types[0] == _CONCEPT
-    x[F.ignored] = types[0] == _IGNORED
-    x[F.hint_fits] = hinted & suits
-    x[F.hint_conflicts] = sure * (hinted & (not suits))
-    x[F.cues] = cues * (1 - x[F.partial]) * suits
+    x[F.concept] = leaf == _CONCEPT
+    x[F.ignored] = leaf == _IGNORED
+    x[F.outcued] = sure**2 * max(best_cues - cues, 0)
+    x[F.cued] = sure**2 * min(max(cues, 0), 5) * max(x[F.stem], x[F.team]) * x[F.short]
     x[F.person_follows] = x[F.antecedent] * (group == PERSON) * min(1.0, 0.5 + 2 * person)
     x[F.address_ends_with] = x[F.ends_with] * (group == LOCATION) * uses[LOCATION]
     x[F.person_by_part] = person * x[F.short] * max(x[F.last_part], x[F.first_part], x[F.head], x[F.tail])
+
+
+@njit(cache=True)
+def _hint_features(x: Array, sure: float, suits: bool, leaves: int, rival_suits: bool) -> None:
+    """How the candidate's type suits a given mention's, which allows so many `leaves`."""
+    x[F.hint_fits] = suits * sure * x[F.short] * (1 - x[F.partial])
+    x[F.hint_conflicts] = (not suits) * sure**2 * (1 + (leaves == 1))
+    x[F.hint_prefers_rival] = (not suits) * sure * rival_suits * (1 + (leaves == 1))
+    if suits and leaves < _COARSEST:
+        x[F.use] = x[F.use_if_short] = x[F.outcued] = 0
 
 
 @njit(cache=True)
@@ -110,17 +115,21 @@ def _context_features(x: Array, seen: Array, year: int, narrow: bool, same_type:
     x[F.title_in_sentence] = seen[fit.TITLE_IN_SENTENCE] / terms
     x[F.title_not_in_passage] = np.log1p(unseen) * (1 - x[F.linked])
     x[F.whole_title_in_passage] = (seen[fit.TITLE_TERMS] > 0) & (unseen == 0)
+    x[F.title_uses] = np.log1p(seen[fit.TITLE_USES]) * x[F.whole_title_in_passage]
     x[F.links_to_entities] = np.log1p(seen[fit.LINKS_OUT])
     x[F.linked_from_entities] = seen[fit.LINKED_TO]
     x[F.named_elsewhere] = seen[fit.ELSEWHERE]
     x[F.home_in_view] = seen[fit.HOME_IN_VIEW]
-    support = seen[fit.HOME_IN_VIEW] + seen[fit.LINKS_OUT] + x[F.antecedent] + x[F.dated_edition]
+    support = (
+        seen[fit.HOME_IN_VIEW] + seen[fit.LINKS_OUT] + x[F.antecedent] + x[F.dated_edition] + x[F.of_topic]
+    )
     x[F.too_specific] = narrow & (support == 0)
     x[F.specific_and_at_home] = (narrow & same_type) * seen[fit.HOME_IN_VIEW] * (1 - x[F.short])
     x[F.year_absent] = (year > 0) * (1 - seen[fit.YEAR_IN_PASSAGE]) * (1 - x[F.written_as_title])
-    x[F.year_in_passage] = seen[fit.YEAR_IN_PASSAGE]
-    x[F.year_nearest] = seen[fit.YEAR_NEAREST]
-    x[F.year_in_sentence] = seen[fit.YEAR_IN_SENTENCE]
+    dated = max(1 - x[F.partial], x[F.edition], x[F.tail])
+    x[F.year_in_passage] = seen[fit.YEAR_IN_PASSAGE] * dated
+    x[F.year_nearest] = seen[fit.YEAR_NEAREST] * dated
+    x[F.year_in_sentence] = seen[fit.YEAR_IN_SENTENCE] * dated
 
 
 @njit(cache=True)
@@ -131,6 +140,7 @@ def _nil_features(x: Array, nil: Array, links: int, person: float, length: int, 
     x[F.nil_person] = person
     x[F.nil_antecedent] = person * (nil[SOURCES] & via.NEAREST > 0)
     x[F.nil_abbreviates] = nil[SOURCES] & via.ABBREVIATES > 0
+    x[F.nil_known] = nil[SOURCES] & by.WHOLE > 0
     x[F.nil_length] = np.log(length)
     x[F.nil_many_weak_candidates] = np.log1p(weak_candidates)
 
@@ -149,31 +159,46 @@ def describe(
 ) -> Array:
     """A row of features for each row of `context.fits`."""
     out, types = np.zeros((firsts[-1], FEATURES), np.float32), articles.types
+    title = np.empty(COMPARED, np.uint32)
+    cues, suits = np.zeros(tables.shape[1]), np.zeros(tables.shape[1], np.bool_)
     for mention in range(len(tables)):
         table, first, count = tables[mention], firsts[mention], firsts[mention + 1] - firsts[mention]
         start, end, uses = mentions.offsets[mention, 0], mentions.offsets[mention, 1], mentions.uses[mention]
         hint, hinted = mentions.hint_masks[mentions.hints[mention]], mentions.hints[mention] > 0
-        links, strength, generic, named = np.int64(0), 0.0, NO_ARTICLE, count < 0
+        links, strength, generic, named, titled = np.int64(0), 0.0, NO_ARTICLE, count < 0, count < 0
+        best_cues, rival_suits, leaves = 0.0, count < 0, np.count_nonzero(hint) if hinted else 0
         for at in range(count):
             sources, row = table[at, SOURCES], table[at, ROW]
             links += table[at, LINKS] * (sources & via.DATED == 0)
             strength += table[at, LINKS] + pseudo_links(sources)
-            named |= (at > 0) & ((sources & _NAMED > 0) | (table[at, LINKS] > 0))
-            if at and sources & by.TITLE and GROUP_OF[types[row, 0]] >= COMMON:
+            if at == 0:
+                continue
+            leaf, sure = types[row, 0], articles.confidence[row, 0]
+            cues[at] = cue_score(cue_counts[mention], cue_weights[leaf])
+            suits[at] = hint[leaf] or (sure < 0.7 and hint[types[row, 1]])
+            whole = (sources & _NAMED > 0) | (table[at, LINKS] > 0)
+            named, titled = named | whole, titled | (sources & (by.TITLE | by.REDIRECT) > 0)
+            if whole or sources & (by.STEM | by.TEAM | via.ANTECEDENT | via.SHORTENED):
+                best_cues, rival_suits = max(best_cues, cues[at] * sure), rival_suits | suits[at]
+            if sources & by.TITLE and GROUP_OF[leaf] >= COMMON and sure > 0.6:
                 generic = row
         _nil_features(out[first], table[0], links, uses[PERSON], end - start, (count - 1) * (not named))
+        out[first, F.nil_titled], out[first, F.nil_named] = titled, named
+        out[first, F.nil_known] *= not named
+        out[first, F.nil_antecedent] *= 1 - 0.5 * titled
         for at in range(1, count):
             x, row = out[first + at], table[at, ROW]
+            leaf, sure = types[row, 0], articles.confidence[row, 0]
             _name_features(x, table[at], links, strength, named, articles.inlinks[row])
-            title = articles.titles[articles.title_starts[row] : articles.title_starts[row + 1]]
-            of_mention, of_title, x[F.written_as_title] = _likeness(folding, codes, start, end, title)
-            x[F.mention_in_title], x[F.title_in_mention] = of_mention * x[F.short], of_title * x[F.short]
-            x[F.nearly_title] = (min(of_mention, of_title) >= 0.75) * x[F.short]
-            x[F.famous] = articles.famous[row]
-            cues = cue_score(cue_counts[mention], cue_weights[types[row, 0]])
-            _type_features(x, types[row], articles.confidence[row, 0], uses, hint, hinted, cues)
-            narrow = (generic != NO_ARTICLE) & (generic != row)
-            _context_features(
-                x, fits[first + at], articles.years[row], narrow, types[row, 0] == types[generic, 0]
+            length = read_bare(
+                title, articles.titles[articles.title_starts[row] : articles.title_starts[row + 1]]
             )
+            _spelling_features(x, folding, codes[start : min(end, start + COMPARED)], title[:length], titled)
+            x[F.famous] = articles.famous[row]
+            x[F.famous_if_short] = x[F.famous] * x[F.short]
+            _type_features(x, leaf, sure, uses, cues[at], best_cues)
+            if hinted:
+                _hint_features(x, sure, suits[at], leaves, rival_suits)
+            narrow = (generic != NO_ARTICLE) & (generic != row)
+            _context_features(x, fits[first + at], articles.years[row], narrow, leaf == types[generic, 0])
     return out

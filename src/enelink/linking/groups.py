@@ -39,3 +39,4 @@ def mask_under(*nodes: str) -> Array:
 
 # Time, numbers and addresses are typed and never linked.
 UNLINKED = frozen(mask_under("Time_Top", "Numex", "Address"))
+ERA = CLASS_INDEX["Era"]

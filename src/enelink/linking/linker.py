@@ -8,12 +8,13 @@ import numpy as np
 
 from enelink.kb.names import Lexicon, Names
 from enelink.kb.store import Arrays, group
-from enelink.linking import analysis, candidates, context, features, recogniser, spans
+from enelink.linking import analysis, antecedents, candidates, context, features, recogniser, spans, topics
 from enelink.linking.analysis import Batch
 from enelink.linking.candidates import Mentions
 from enelink.linking.context import Articles
 from enelink.linking.cues import Cues, count_cues, load_cues, sentence_bounds
 from enelink.linking.quantities import years_in
+from enelink.linking.ranker import RankerWeights
 from enelink.linking.variants import MAX_VARIANTS, mention_variants
 from enelink.text.codes import Array, frozen
 from enelink.text.language import Language, language
@@ -77,6 +78,11 @@ class Linker:
         """The cue words."""
         return load_cues(self.folding)
 
+    @cached_property
+    def ranker(self) -> RankerWeights:
+        """The ranker's weights, which are stored last."""
+        return RankerWeights(**group(self.arrays, "ranker"))
+
     def recognise(self, batch: Batch) -> Found:
         """The names in raw text."""
         tokens = analysis.tokenize(batch, self.language, self.folding, _NO_CUTS)
@@ -115,9 +121,10 @@ class Linker:
         keys = [mention_variants(text[start:end]) for start, end in found.offsets.tolist()]
         variants = np.array(keys, np.int64).reshape(-1, 2 * MAX_VARIANTS)
         tables = candidates.gather(self.names, folding, codes, found.bounds, found.offsets, variants)
+        topics.add_of_topic(tables, self.names, self.lexicon, folding, codes, starts, mentions)
         if withhold:
             tables = withhold(tables)
-        guesses = candidates.follow_antecedents(tables, mentions, codes, self.articles.inlinks)
+        guesses = antecedents.follow_antecedents(tables, mentions, codes, self.articles.inlinks)
         if len(years):
             candidates.add_editions(tables, mentions, starts, self.names, self.arrays["pages.series_key"])
         sentences = sentence_bounds(codes)

@@ -1,7 +1,7 @@
 """Each linking method, from passages to their mentions."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from enelink.corpus.documents import Candidate, Mention
 from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, leaves_of
 from enelink.errors import EnelinkError
 from enelink.kb.catalogue import Catalogue
-from enelink.kb.names import NO_ARTICLE
+from enelink.kb.names import NO_ARTICLE, WHOLE
 from enelink.linking import analysis, baselines, dictionary, ranker
 from enelink.linking.analysis import Batch
 from enelink.linking.candidates import ROW
@@ -26,6 +26,7 @@ from enelink.text.keys import name_key
 
 _ANYTHING = np.ones((1, len(CLASSES)), np.bool_)
 _BY_SCRIPT = np.zeros(0, np.bool_)
+_PADDING = ' \u3000\r\n「」『』“”"の'
 _NIL = (None, None, None, None)
 
 # A mention before it has its text: start, end, type, then the rest of `Mention`'s fields.
@@ -40,7 +41,7 @@ class Passage(NamedTuple):
     given: Sequence[Mention] = ()
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _hint(label: str | None) -> Array | None:
     """The leaves that a given mention's type allows. A label that is no type says nothing."""
     try:
@@ -63,7 +64,7 @@ class Methods:
     """Links passages with one knowledge base and a user's own entities."""
 
     def __init__(self, linker: Linker, catalogue: Catalogue, own: Sequence[OwnEntity]) -> None:
-        self._linker = linker
+        self._linker, self._catalogue = linker, catalogue
         self._identify = lru_cache(maxsize=1 << 16)(
             lambda row: _NIL if row == NO_ARTICLE else catalogue.identify(row)
         )
@@ -137,16 +138,26 @@ class Methods:
         places = {label: place for place, label in enumerate(dict.fromkeys([None, *labels]))}
         masks = np.concatenate([_ANYTHING, *(_hint(label)[None] for label in places if label)])  # type: ignore[index]
         hints = [places[label] for label in labels]
-        offsets = np.array(spans, np.int64)
-        answers = self._by_model(batch, self._linker.read(batch, offsets), hints, masks, options)
+        names = [self._name_in(batch.text, *span) for span in spans] if options.method == "default" else spans
+        found = self._linker.read(batch, np.array(names, np.int64))
+        answers = self._by_model(batch, found, hints, masks, options)
+        answers = [span + answer[2:] for span, answer in zip(spans, answers, strict=True)]
         quantities = {(start, end): type_ for start, end, type_ in find_quantities(batch.text)}
         for at, (span, mask) in enumerate(zip(spans, masks[hints], strict=True)):
             quantity = quantities.get(span)
             if own := self._own and self._own.get(name_key(batch.text[span[0] : span[1]])):
                 answers[at] = self._fixed(*span, own.type, options, own)
-            elif quantity and mask[CLASS_INDEX[quantity]]:
+            elif quantity and mask[CLASS_INDEX[quantity]] and answers[at][3] != batch.text[slice(*span)]:
                 answers[at] = self._fixed(*span, quantity, options)
         return answers
+
+    def _name_in(self, text: str, start: int, end: int) -> tuple[int, int]:
+        """A given span without the quotes or the particle that came with it, unless they are part of a name."""
+        span = text[start:end]
+        name = span.strip(_PADDING)
+        if name == span or not name or self._catalogue.rows_named(span, WHOLE):
+            return start, end
+        return start + span.index(name), start + span.index(name) + len(name)
 
     def _runners_up(self, scored: Sequence[tuple[int, float]], options: Options) -> tuple[Candidate, ...]:
         types = self._linker.articles.types
@@ -197,7 +208,7 @@ class Methods:
         ranking = linker.rank(batch, found, hints, masks)
         scored: list[Sequence[tuple[int, float]]] = []
         if options.method == "default":
-            chances = ranker.probabilities(ranking.features, ranking.firsts, linker.arrays["ranker.weights"])
+            chances = ranker.probabilities(ranking.features, ranking.firsts, linker.ranker)
             rows, confidence = ranker.likeliest(ranking.tables, ranking.firsts, chances)
             if options.candidates:
                 parts = zip(
@@ -219,5 +230,6 @@ class Methods:
             linker.arrays["recogniser.leaves"],
             ranking.cue_counts,
             linker.cues.weights,
+            options.given,
         )
         return self._answers(found.offsets, leaves, rows, confidence, scored, options)

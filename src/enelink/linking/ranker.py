@@ -1,4 +1,6 @@
-"""A log-linear choice among a mention's candidates and NIL, and the type that follows from it."""
+"""The choice among a mention's candidates and NIL, and the type that follows from it."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -7,18 +9,37 @@ from enelink.kb.names import NO_ARTICLE
 from enelink.linking.candidates import ROW, Mentions
 from enelink.linking.context import Articles
 from enelink.linking.cues import cue_score
-from enelink.linking.groups import COMMON, GROUP_OF, GROUPS, UNLINKED
+from enelink.linking.groups import COMMON, ERA, GROUP_OF, GROUPS, UNLINKED
 from enelink.linking.recogniser import leaf_scores, softmax
 from enelink.text.codes import Array
 
+HIDDEN = 32
+_TRUST = 15  # How many times likelier another use must be to outweigh the sure type of an article.
+
+
+class RankerWeights(NamedTuple):
+    """A weight for each feature, and those into and out of a hidden layer of rectified units."""
+
+    linear: Array
+    into_hidden: Array
+    out_of_hidden: Array
+
 
 @njit(cache=True, fastmath=True)
-def probabilities(features: Array, firsts: Array, weights: Array) -> Array:
+def probabilities(features: Array, firsts: Array, weights: RankerWeights) -> Array:
     """Each candidate's probability among those of its mention."""
-    scores = np.zeros(len(features), np.float32)
+    linear, into, out = weights
+    scores, hidden = np.zeros(len(features), np.float32), np.zeros(HIDDEN, np.float32)
     for at in range(len(features)):
-        for feature in range(len(weights)):
-            scores[at] += features[at, feature] * weights[feature]
+        for feature in range(len(linear)):
+            value = features[at, feature]
+            if value:
+                scores[at] += value * linear[feature]
+                for unit in range(HIDDEN):
+                    hidden[unit] += value * into[feature, unit]
+        for unit in range(HIDDEN):
+            scores[at] += max(hidden[unit], 0) * out[unit]
+            hidden[unit] = 0
     for mention in range(len(firsts) - 1):
         softmax(scores[firsts[mention] : firsts[mention + 1]])
     return scores
@@ -43,10 +64,12 @@ def settle_types(
     leaf_weights: Array,
     cue_counts: Array,
     cue_weights: Array,
+    given: bool,
 ) -> Array:
     """Each mention's type: its article's, unless its hint or its use in the text says otherwise.
 
-    A mention that turns out to be a time or a number loses its article in `rows`.
+    A mention that turns out to be a time or a number loses its article in `rows`. Only a `given` span
+    that may be anything keeps the article of a named era, since its link is all that was asked for.
     """
     leaves, allowed = np.empty(len(rows), np.int64), np.empty(len(GROUP_OF), np.bool_)
     for mention, row in enumerate(rows):
@@ -55,15 +78,17 @@ def settle_types(
         for leaf in range(len(hint)):
             if hint[leaf] and GROUP_OF[leaf] < GROUPS and uses[GROUP_OF[leaf]] > strongest:
                 group, strongest = np.int64(GROUP_OF[leaf]), uses[GROUP_OF[leaf]]
+        leaves[mention] = -1
         if row != NO_ARTICLE and hint[articles.types[row, 0]]:
             own, sure = articles.types[row, 0], articles.confidence[row, 0]
-            support = uses[min(GROUP_OF[own], GROUPS)] * (1 + 8 * sure)
-            cued = cue_score(cue_counts[mention], cue_weights[own]) > 2
-            if cued or (support >= strongest and sure > 0.4) or (GROUP_OF[own] == COMMON and sure > 0.9):
-                leaves[mention], rows[mention] = own, NO_ARTICLE if UNLINKED[own] else row
-                continue
-        for leaf in range(len(hint)):
-            allowed[leaf] = hint[leaf] and (GROUP_OF[leaf] == group or strongest < 0)
-        leaves[mention] = np.argmax(leaf_scores(leaf_weights, leaf_features[mention], allowed))
-        rows[mention] = NO_ARTICLE if UNLINKED[leaves[mention]] else row
+            support = uses[min(GROUP_OF[own], GROUPS)] * (1 + _TRUST * sure**4)
+            cued = cue_score(cue_counts[mention], cue_weights[own]) > 1
+            if sure > 0.4 and (cued or support >= strongest or (GROUP_OF[own] >= COMMON and given)):
+                leaves[mention] = own
+        if leaves[mention] < 0:
+            for leaf in range(len(hint)):
+                allowed[leaf] = hint[leaf] and (GROUP_OF[leaf] == group or strongest < 0)
+            leaves[mention] = np.argmax(leaf_scores(leaf_weights, leaf_features[mention], allowed))
+        if UNLINKED[leaves[mention]] and not (given and leaves[mention] == ERA and strongest >= 0):
+            rows[mention] = NO_ARTICLE
     return leaves

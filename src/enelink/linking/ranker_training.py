@@ -1,23 +1,24 @@
 """Fitting the ranker's weights to linked text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 
 from enelink.kb.names import NO_ARTICLE
-from enelink.linking import analysis, ranker
-from enelink.linking.candidates import LINKS, ROW, SOURCES, VARIANT_LINKS
-from enelink.linking.features import TABLE
+from enelink.linking import analysis
+from enelink.linking.candidates import LINKS, ROW, SOURCES
+from enelink.linking.features import F
 from enelink.linking.linker import Linker
-from enelink.text.codes import Array, frozen
+from enelink.linking.ranker import RankerWeights
+from enelink.linking.ranker_fitting import Choices, fit
+from enelink.text.codes import Array
 from enelink.text.keys import scatter
 
 # Nearly every link leads to an article, so NIL is learned by taking this share of articles away.
-_HIDDEN_PERCENT = 12
-_BATCH = 100
-_NEWTON_STEPS = 12
-_FIRMNESS = 6.0  # How many examples' worth of evidence a firmness of 1 stands for, roughly.
+_HIDDEN_PERCENT = 15
+_LINKS_A_BATCH = 250
 
 
 class Link(NamedTuple):
@@ -35,11 +36,7 @@ class LinkedPassage(NamedTuple):
     text: str
     links: Sequence[Link]
     page: int = NO_ARTICLE
-
-
-def untrained_weights() -> Array:
-    """The weights that a knowledge base without links keeps."""
-    return frozen(np.array([weight for _, weight, _ in TABLE], np.float32))
+    own_links: Mapping[int, int] = MappingProxyType({})  # All the links of that article, by their row.
 
 
 def _hidden(rows: Array, salt: int) -> Array:
@@ -54,17 +51,16 @@ def _withhold(tables: Array, links: Sequence[Link], pages: Array, salt: int) -> 
     np.maximum(tables[:, :, LINKS], 0, out=tables[:, :, LINKS])
     gone = _hidden(tables[:, :, ROW], salt) | (tables[:, :, ROW] == pages[:, None])
     gone[:, 0] = False
-    # Links to a deleted article stay behind as red links. An article not written yet may have none.
-    tables[:, 0, LINKS] += (tables[:, :, LINKS] * gone).sum(axis=1) * (salt % 2)
+    # Links to an article that is not there are red links.
+    tables[:, 0, LINKS] += (tables[:, :, LINKS] * gone).sum(axis=1)
     tables[gone | ((tables[:, :, LINKS] == 0) & (tables[:, :, SOURCES] == 0))] = 0
-    tables[:, 0, [ROW, VARIANT_LINKS]] = NO_ARTICLE, 0
+    tables[:, 0, ROW] = NO_ARTICLE
     unused = (tables[:, :, LINKS] == 0) & (tables[:, :, SOURCES] == 0)
     unused[:, 0] = False
     return np.take_along_axis(tables, unused.argsort(axis=1, kind="stable")[:, :, None], axis=1)
 
 
-def _examples(linker: Linker, passages: Sequence[LinkedPassage], salt: int) -> tuple[Array, Array, Array]:
-    """The features of all candidates, how many each mention has, and the place of its right one."""
+def _choices(linker: Linker, passages: Sequence[LinkedPassage], salt: int) -> Choices:
     batch = analysis.join([passage.text for passage in passages])
     links = [link for passage in passages for link in passage.links]
     counts = [len(passage.links) for passage in passages]
@@ -78,36 +74,31 @@ def _examples(linker: Linker, passages: Sequence[LinkedPassage], salt: int) -> t
     sizes = np.diff(ranking.firsts)
     right = (ranking.tables[:, :, ROW] == np.array([link.row for link in links])[:, None]).argmax(axis=1)
     right[right >= sizes] = 0
-    return ranking.features[np.repeat(sizes > 1, sizes)], sizes[sizes > 1], right[sizes > 1]
+    owners = np.repeat(np.repeat(np.arange(len(passages)), counts), sizes).tolist()
+    rows = ranking.tables[:, :, ROW][np.arange(ranking.tables.shape[1]) < sizes[:, None]].tolist()
+    own = np.array([passages[owner].own_links.get(row, 0) for owner, row in zip(owners, rows, strict=True)])
+    for column in (F.inlinks, F.inlinks_if_short, F.variant_links):
+        ranking.features[:, column] = np.log1p(np.maximum(np.expm1(ranking.features[:, column]) - own, 0))
+    # Where the article exists and is no candidate, no answer is right.
+    targets = np.array([link.row for link in links])
+    kept = (sizes > 1) & ((right > 0) | (targets == NO_ARTICLE) | _hidden(targets, salt))
+    return Choices.of(ranking.features[np.repeat(kept, sizes)], sizes[kept], right[kept])
 
 
-def train(linker: Linker, passages: Sequence[LinkedPassage]) -> Array:
-    """The weights that best predict the links, held near the untrained ones as firmly as each asks."""
-    start = untrained_weights()
-    batches = [
-        _examples(linker, passages[at : at + _BATCH], at // _BATCH) for at in range(0, len(passages), _BATCH)
-    ]
-    batches = [batch for batch in batches if len(batch[1])]
-    firmness = np.array([1e9 if firm == "fixed" else float(firm) for *_, firm in TABLE])
-    firmness *= _FIRMNESS
-    weights, step, lowest = start.astype(np.float64), np.zeros(len(start)), np.inf
-    for _ in range(_NEWTON_STEPS):
-        trial = weights + step
-        loss, gradient, hessian = (
-            firmness @ (trial - start) ** 2 / 2,
-            firmness * (trial - start),
-            np.diag(firmness),
-        )
-        for features, sizes, right in batches:
-            firsts = np.concatenate([[0], sizes.cumsum()])
-            chances = ranker.probabilities(features, firsts, frozen(trial.astype(np.float32)))
-            weighted = features * chances[:, None]
-            expected = np.add.reduceat(weighted, firsts[:-1])
-            loss -= np.log(chances[firsts[:-1] + right] + 1e-30).sum()
-            gradient += (expected - features[firsts[:-1] + right]).sum(axis=0)
-            hessian += weighted.T @ features - expected.T @ expected
-        if loss < lowest:
-            weights, step, lowest = trial, -np.linalg.solve(hessian, gradient), loss
-        else:
-            step /= 3
-    return frozen(weights.round(3).astype(np.float32))
+def _batches(passages: Sequence[LinkedPassage]) -> Iterator[list[LinkedPassage]]:
+    """Passages from many articles at a time, with about as many links in each batch."""
+    batch: list[LinkedPassage] = []
+    links = 0
+    for at in np.random.default_rng(0).permutation(len(passages)):
+        batch.append(passages[at])
+        if (links := links + len(passages[at].links)) >= _LINKS_A_BATCH:
+            yield batch
+            batch, links = [], 0
+    if batch:
+        yield batch
+
+
+def train(linker: Linker, passages: Sequence[LinkedPassage]) -> RankerWeights:
+    """Fit the ranker to the links of some passages."""
+    choices = (_choices(linker, batch, salt) for salt, batch in enumerate(_batches(passages)))
+    return fit([batch for batch in choices if len(batch.right)])

@@ -2,6 +2,7 @@
 
 import threading
 from itertools import count, takewhile
+from typing import Any
 
 from sudachipy import Dictionary, Morpheme, SplitMode
 
@@ -16,8 +17,12 @@ class _Tokenizers(threading.local):
     """A Sudachi tokenizer keeps state while it works, so each thread has its own."""
 
     def __init__(self, dictionary: Dictionary) -> None:
-        self.words = dictionary.tokenizer(SplitMode.B, fields={"pos", "synonym_group_ids"}).tokenize
-        self.segment = dictionary.tokenizer(SplitMode.B, fields={"pos"}).tokenize
+        # GiNZA holds SudachiPy at 0.6, which has other names for these two.
+        renamed = hasattr(dictionary, "tokenizer")
+        create: Any = dictionary.tokenizer if renamed else dictionary.create
+        groups = "synonym_group_ids" if renamed else "synonym_group_id"
+        self.words = create(SplitMode.B, fields={"pos", groups}).tokenize
+        self.segment = create(SplitMode.B, fields={"pos"}).tokenize
 
 
 class Japanese:

@@ -16,7 +16,7 @@ from enelink.kb.store import open_stored
 from enelink.linking.options import METHODS
 from enelink.linking.own import OwnEntity
 from enelink.web.serve.linking import answer
-from enelink.workers import _start_worker
+from enelink.workers import start_worker
 
 # Threads let a short request pass a long one. They share one core, so more would only delay the server.
 _THREADS = 3
@@ -34,7 +34,7 @@ def _warm(kb: KnowledgeBase) -> None:
 
 def _open(folder: Path, own: Sequence[OwnEntity]) -> None:
     global _kb
-    _start_worker()
+    start_worker()
     _kb = KnowledgeBase(open_stored(folder), own)
     _warm(_kb)
 

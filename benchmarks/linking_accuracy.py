@@ -1,0 +1,171 @@
+"""How well the linker recognises and links, on parts of the real data that are set aside.
+
+    python benchmarks/linking_accuracy.py [--part test|dev] [MEASURE ...]
+
+A third of each corpus, by a hash of its ids, is the test part. A tenth of the articles is the test part
+and another tenth the development part, by a hash of their titles. Tune on `dev` only.
+"""
+
+import argparse
+import bz2
+import html
+import re
+import tempfile
+import zlib
+from pathlib import Path
+
+import orjson
+
+import enelink
+from enelink.build.pipeline import Inputs, build
+from enelink.corpus.reading import read_documents
+from enelink.corpus.scores import given_scores
+from enelink.evaluation import evaluate_links
+from enelink.kb.locations import STARTER
+from enelink.linking.options import ALL_CANDIDATES
+from enelink.wiki.dump import partition
+from enelink.wiki.tables import scan_partition
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+DUMPS = sorted((DATA / "jawiki").glob("*.xml.bz2"))
+PAGE = re.compile(r"  <page>\s*<title>(.*?)</title>.*?</page>\n", re.DOTALL)
+DATE = re.compile(r"(紀元前)?\d+(年|年代|年度|世紀|千年紀|月|月\d+日)|.*\d年 ?\(.*\)")
+
+
+def bucket(name, buckets):
+    return zlib.crc32(str(name).encode()) % buckets
+
+
+def corpus(name, part):
+    documents = read_documents([DATA / "corpora" / f"{name}.jsonl"])
+    return [document for document in documents if (bucket(document.id, 3) == 0) == (part == "test")]
+
+
+def build_without(folder, emptied, removed):
+    """The sample's knowledge base, with some pages' text left out and some pages gone."""
+
+    def change(page):
+        title = html.unescape(page[1])
+        if title in emptied:
+            return re.sub(r"(<text[^>]*>).*</text>", r"\1</text>", page[0], flags=re.DOTALL)
+        return "" if title in removed else page[0]
+
+    folder.mkdir()
+    for dump in DUMPS:
+        (folder / dump.stem).write_text(PAGE.sub(change, bz2.decompress(dump.read_bytes()).decode()), "utf-8")
+    return enelink.load(build(Inputs([folder / dump.stem for dump in DUMPS]), folder / "kb"))
+
+
+def left_out_articles(kb, part):
+    """Articles with their links as gold mentions, without the links to dates or to no article."""
+    documents = []
+    for piece in partition([DATA / "jawiki" / "articles.xml.bz2"]):
+        for page in (page for batch in scan_partition(piece, 1.0) for page in batch.texts.to_pylist()):
+            if bucket(page["title"], 10) == ("test", "dev").index(part):
+                mentions = [
+                    enelink.Mention(link["start"], link["end"], "", None, entity.redirect_to or entity.title)
+                    for link in page["links"]
+                    if 0 <= link["start"] < link["end"] and not DATE.fullmatch(link["target"])
+                    if (entity := kb.entity(link["target"]))
+                ]
+                documents.append(enelink.Document(page["text"], mentions, page["title"]))
+    return documents
+
+
+def link_given(kb, documents, method="default"):
+    spans = [enelink.Document(d.text, [m._replace(title=None) for m in d.mentions]) for d in documents]
+    return list(kb.link_many(spans, given=True, method=method, candidates=ALL_CANDIDATES))
+
+
+def piped(gold, linked):
+    """Only the mentions whose text is not their article's title."""
+    kept = [
+        [
+            (want, got)
+            for want, got in zip(one.mentions, other.mentions, strict=True)
+            if got.text != want.title
+        ]
+        for one, other in zip(gold, linked, strict=True)
+    ]
+    return [[enelink.Document("", [pair[side] for pair in pairs]) for pairs in kept] for side in (0, 1)]
+
+
+def show(measure, report, *names):
+    print(f"{measure:58}", *(f"{name} {report[name]}" for name in names), flush=True)
+
+
+def measure_docred(kb, part, folder):
+    gold = corpus("linked-docred", part)
+    untyped = [enelink.Document(d.text, [m._replace(type=None) for m in d.mentions]) for d in gold]
+    for method in ("anchor-prior", "typed-prior", "dictionary", "default"):
+        report = evaluate_links(kb, gold, method=method)["given_spans"]
+        show(
+            f"linked-docred, {method}",
+            report,
+            "accuracy",
+            "candidate_recall",
+            "calibration_error",
+            "mentions",
+        )
+    show("linked-docred, default, without its types", evaluate_links(kb, untyped)["given_spans"], "accuracy")
+
+
+def measure_links(kb, part, folder):
+    gold = left_out_articles(kb, part)
+    titles = {document.id for document in gold}
+    smaller = build_without(folder / "left-out", titles, set())
+    for method in ("anchor-prior", "default"):
+        linked = link_given(smaller, gold, method)
+        report = given_scores(gold, linked)
+        show(
+            f"left-out articles, {method}",
+            report,
+            "accuracy",
+            "candidate_recall",
+            "calibration_error",
+            "mentions",
+        )
+        show(
+            f"left-out articles, {method}, piped", given_scores(*piped(gold, linked)), "accuracy", "mentions"
+        )
+    removed = {m.title for document in gold for m in document.mentions if bucket("-" + m.title, 5) == 0}
+    gold = [
+        enelink.Document(d.text, [m._replace(title=None) if m.title in removed else m for m in d.mentions])
+        for d in gold
+    ]
+    report = given_scores(
+        gold, link_given(build_without(folder / "removed", titles - removed, removed), gold)
+    )
+    show("a fifth of their targets removed, NIL", report["nil"], "f", "precision", "recall", "gold")
+
+
+def measure_stockmark(kb, part, folder):
+    gold, rest = corpus("stockmark", part), corpus("stockmark", "dev")
+    if part == "dev":
+        gold, rest = ([d for d in rest if (bucket(d.id, 4) == 0) == held] for held in (True, False))
+    training = folder / "training.jsonl"
+    training.write_bytes(b"\n".join(orjson.dumps(document.to_record()) for document in rest))
+    trained = enelink.load(build(Inputs(DUMPS, corpora=[training]), folder / "trained"))
+    for name, base in (("starter", enelink.load(STARTER)), ("sample", kb), ("sample and --corpus", trained)):
+        report = evaluate_links(base, gold, proper_only=True)["end_to_end"]["typed"]
+        show(f"stockmark, {name}", report, "f", "precision", "recall", "gold")
+
+
+MEASURES = {"docred": measure_docred, "links": measure_links, "stockmark": measure_stockmark}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measures", nargs="*", default=list(MEASURES), help=", ".join(MEASURES))
+    parser.add_argument("--part", choices=("test", "dev"), default="test")
+    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the knowledge bases")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = arguments.keep or Path(temporary)
+        kb = enelink.load(build(Inputs(DUMPS), folder / "sample"))
+        for measure in arguments.measures:
+            MEASURES[measure](kb, arguments.part, folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,107 @@
+"""Within a passage, a short form or a bracketed abbreviation follows the full name."""
+
+import numpy as np
+from numba import njit
+
+from enelink.kb.names import NO_ARTICLE
+from enelink.linking.candidates import (
+    ABBREVIATES,
+    ANTECEDENT,
+    LINKS,
+    NEAREST,
+    ROW,
+    SOURCES,
+    Mentions,
+    add,
+    count_of,
+    pseudo_links,
+)
+from enelink.linking.groups import LOCATION, PERSON
+from enelink.text.codes import LOWER, SPACE, UPPER, Array, script
+
+_OPENING, _CLOSING = (0x28, 0xFF08), (0x29, 0xFF09)
+_LEAD_INS = (ord("以"), ord("略"), ord("通"))  # 以下, 略称, 通称
+_IN_BRACKETS = 120  # Characters.
+_LOOK_BACK = 2000  # Mentions.
+_LEAST_STRENGTH = 0.15
+
+
+@njit(cache=True)
+def _first_guess(table: Array, inlinks: Array) -> int:
+    """The article that a mention means going by its name alone, or `NO_ARTICLE` if none is likely."""
+    best, strongest = NO_ARTICLE, max(_LEAST_STRENGTH, table[0, LINKS])
+    for at in range(1, count_of(table)):
+        sources = table[at, SOURCES]
+        strength = table[at, LINKS] + pseudo_links(sources) + 1e6 * (sources & ABBREVIATES > 0)
+        strength *= 1 + 0.01 * np.log1p(inlinks[table[at, ROW]])
+        if strength > strongest:
+            best, strongest = table[at, ROW], strength
+    return best
+
+
+@njit(cache=True, forceinline=True)
+def _same(codes: Array, first: int, second: int, length: int) -> bool:
+    at = 0
+    while at < length and codes[first + at] == codes[second + at]:
+        at += 1
+    return at == length
+
+
+@njit(cache=True)
+def _renames(codes: Array, long: Array, start: int, end: int, named: bool, person_or_place: bool) -> bool:
+    """Whether a mention is another name for the span `long`, given in the brackets that follow that.
+
+    Brackets hold much else, such as a person's employer, so a mention that is `named` in the knowledge
+    base must look like an abbreviation.
+    """
+    bracket = long[1] + (script(codes[long[1]]) == SPACE)
+    if codes[bracket] not in _OPENING or start <= bracket:
+        return False
+    capitals = letters = 0
+    for at in range(bracket, end):
+        if at < start and codes[at] in _CLOSING:
+            return False
+        capitals += at >= start and script(codes[at]) == UPPER
+        letters += at >= start and script(codes[at]) == LOWER
+    if codes[bracket + 1] in _LEAD_INS and start - bracket <= 6:
+        return True
+    if 2 * (capitals + letters) > end - start and not named:
+        return not person_or_place or letters > 0
+    matched = start
+    for at in range(long[0], long[1]):
+        matched += matched < end and codes[at] == codes[matched]
+    alone = start - bracket == 1 and codes[end] in _CLOSING
+    return alone and not person_or_place and (matched == end or 2 * capitals > end - start)
+
+
+@njit(cache=True)
+def follow_antecedents(tables: Array, mentions: Mentions, codes: Array, inlinks: Array) -> Array:
+    """Add the articles of earlier mentions that a mention is short for. Returns each one's first guess."""
+    offsets, uses, none = mentions.offsets, mentions.uses, np.int64(0)
+    guesses, defined = np.empty(len(tables), np.int64), np.zeros(len(tables), np.bool_)
+    for passage in range(len(mentions.passages) - 1):
+        first = mentions.passages[passage]
+        for mention in range(first, mentions.passages[passage + 1]):
+            table, start, end = tables[mention], offsets[mention, 0], offsets[mention, 1]
+            length, nearest = end - start, np.int64(NEAREST)
+            named = _first_guess(table, inlinks) != NO_ARTICLE
+            for earlier in range(mention - 1, max(first, mention - _LOOK_BACK) - 1, -1):
+                low, high = offsets[earlier, 0], offsets[earlier, 1]
+                defined[mention] = (
+                    defined[earlier] and high - low == length and _same(codes, low, start, length)
+                )
+                if start - high < _IN_BRACKETS and not defined[mention]:
+                    plain = uses[earlier, PERSON] + uses[earlier, LOCATION] > 0.5
+                    defined[mention] = _renames(codes, offsets[earlier], start, end, named, plain)
+                if defined[mention]:
+                    add(table, guesses[earlier], none, np.int64(ABBREVIATES), none)
+                    break
+                if (
+                    high - low > length
+                    and (_same(codes, low, start, length) or _same(codes, high - length, start, length))
+                    and (guesses[earlier] != NO_ARTICLE or uses[earlier, PERSON] > 0.5)
+                ):
+                    add(table, guesses[earlier], none, ANTECEDENT | nearest, none)
+                    nearest = none
+            guesses[mention] = _first_guess(table, inlinks)
+    return guesses

@@ -1,0 +1,48 @@
+"""Comparing a mention with a title, character by character."""
+
+import numpy as np
+from numba import njit
+
+from enelink.text.codes import Array, extend
+
+COMPARED = 40  # Characters of a mention and of a title.
+
+
+@njit(cache=True)
+def read_bare(codes: Array, utf8: Array) -> int:
+    """Fill `codes` with a stored title up to its qualifier, and return how many they are."""
+    at = length = 0
+    while at < len(utf8) and length < len(codes):
+        if length and utf8[at] == ord(" ") and utf8[min(at + 1, len(utf8) - 1)] == ord("("):
+            break
+        size = 1 + (utf8[at] >= 0xC0) + (utf8[at] >= 0xE0) + (utf8[at] >= 0xF0)
+        code = np.int64(utf8[at]) & (0xFF >> (size + (size > 1)))
+        for following in range(at + 1, at + size):
+            code = code << 6 | utf8[following] & 0x3F
+        codes[length] = code
+        at, length = at + size, length + 1
+    return length
+
+
+@njit(cache=True)
+def same_start(first: Array, second: Array) -> int:
+    """How many characters two texts begin with alike."""
+    at = 0
+    while at < min(len(first), len(second)) and first[at] == second[at]:
+        at += 1
+    return at
+
+
+@njit(cache=True)
+def common_length(folding: Array, first: Array, second: Array) -> int:
+    """The length of the longest subsequence that two short texts share, whatever their width and case."""
+    unmatched = (1 << len(first)) - 1  # The bit-parallel form: each zero bit is one shared character.
+    for code in second:
+        matches, folded = 0, extend(folding, 0, code)
+        for place in range(len(first)):
+            matches |= np.int64(extend(folding, 0, first[place]) == folded) << place
+        unmatched = (unmatched + (unmatched & matches)) | (unmatched & ~matches)
+    shared = 0
+    for place in range(len(first)):
+        shared += 1 - (unmatched >> place & 1)
+    return shared

@@ -1,0 +1,53 @@
+"""Candidates from the place that a passage is about: in one on India, 大統領 may be インドの大統領."""
+
+import numpy as np
+from numba import njit
+
+from enelink.kb import names as by
+from enelink.kb.names import KNOWN, Lexicon, Names
+from enelink.linking.candidates import OF_TOPIC, Mentions, add_named
+from enelink.linking.groups import GROUP_OF, LOCATION
+from enelink.linking.lexicon import longest_matches
+from enelink.text.codes import Array, extend, span_key
+
+_LONGEST = 12  # A longer mention is specific enough by itself.
+_OF = ord("の")
+
+
+@njit(cache=True)
+def _topic(lexicon: Lexicon, folding: Array, codes: Array) -> int:
+    """The key of the place that a passage names most often, or 0. Of several, the first to get there."""
+    matches = longest_matches(lexicon, folding, codes, np.int64(KNOWN), np.zeros(0, np.bool_))
+    counts, topic, most = np.zeros(1024, np.int32), 0, 0
+    for at in range(len(matches)):
+        name = matches[at, 2]
+        if GROUP_OF[lexicon.types[name]] == LOCATION:
+            counts[name % len(counts)] += 1
+            if counts[name % len(counts)] > most:
+                topic, most = span_key(folding, codes, matches[at, 0], matches[at, 1]), most + 1
+    return topic
+
+
+@njit(cache=True)
+def add_of_topic(
+    tables: Array,
+    names: Names,
+    lexicon: Lexicon,
+    folding: Array,
+    codes: Array,
+    starts: Array,
+    mentions: Mentions,
+) -> None:
+    """Add the articles named by the passage's topic and a mention, with or without の between them."""
+    for passage in range(len(starts) - 1):
+        topic = _topic(lexicon, folding, codes[starts[passage] : starts[passage + 1]])
+        for mention in range(mentions.passages[passage], mentions.passages[passage + 1] if topic else 0):
+            start, end = mentions.offsets[mention, 0], mentions.offsets[mention, 1]
+            for key in (topic, extend(folding, topic, _OF)):
+                for at in range(start, min(end, start + _LONGEST)):
+                    key = extend(folding, key, codes[at])
+                if end - start <= _LONGEST:
+                    wanted = np.int64(by.TITLE | by.REDIRECT)
+                    add_named(
+                        tables[mention], names, key, np.int64(OF_TOPIC), wanted, np.int64(0), np.int64(1)
+                    )
