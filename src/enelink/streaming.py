@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from enelink.api import KnowledgeBase
 from enelink.corpus.documents import Document
-from enelink.errors import EnelinkError
 from enelink.kb.store import open_stored
 from enelink.linking.options import Options
 from enelink.linking.own import OwnEntity
@@ -37,11 +36,15 @@ def _batches(texts: Iterable[str | Document]) -> Iterator[list[str | Document]]:
         yield batch
 
 
+class _Rebuilt(Exception):
+    """The folder no longer holds the knowledge base that the caller has open."""
+
+
 @lru_cache(maxsize=1)
 def _opened(folder: Path, checksum: int, own: tuple[OwnEntity, ...]) -> KnowledgeBase:
     stored = open_stored(folder)
     if stored.manifest["checksum"] != checksum:
-        raise EnelinkError(f"{folder}: the knowledge base was rebuilt after it was opened; open it again")
+        raise _Rebuilt
     return KnowledgeBase(stored, own)
 
 
@@ -70,9 +73,18 @@ def link_stream(
             yield from (finish(kb.link_batch(batch, options)) for batch in chain(head, batches))
             return
         source = (kb.stored.folder.resolve(), kb.stored.manifest["checksum"], tuple(kb.own_entities))
-        running: deque[Future[Result]] = deque()
+        running: deque[tuple[Future[Result], list[str | Document]]] = deque()
+
+        def oldest() -> Result:
+            future, batch = running.popleft()
+            try:
+                return future.result()
+            except _Rebuilt:  # Only this process still has the earlier one.
+                return finish(kb.link_batch(batch, options))
+
         for batch in chain(head, batches):
-            running.append(pool.submit(_link_elsewhere, source, batch, options, finish))
+            running.append((pool.submit(_link_elsewhere, source, batch, options, finish), batch))
             if len(running) > (_AHEAD_ON_CLUSTER if scheduler else 2 * workers):
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
+                yield oldest()
+        while running:
+            yield oldest()

@@ -4,12 +4,20 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from multiprocessing.connection import Connection, wait
+from typing import Any
 
 from enelink.errors import EnelinkError, import_extra
+
+_SECONDS_TO_CONNECT = 10
+
+
+class WorkersFailed(EnelinkError):
+    """The fault lies with the workers and not with the input, so the same job may succeed later."""
 
 
 def all_cores() -> int:
@@ -17,40 +25,85 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def start_worker() -> None:
-    """Leave Ctrl-C to the parent, and end when it does, however it ends."""
+def start_worker(*lifelines: Connection) -> None:
+    """Leave Ctrl-C to the parent. End when it does, however it ends, or when it closes a lifeline."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def follow_parent() -> None:
         if parent := multiprocessing.parent_process():
-            parent.join()
+            wait([parent.sentinel, *lifelines])
             os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
-@contextmanager
-def executor(workers: int, scheduler: str | None = None) -> Iterator[Executor | None]:
-    """An executor for the cluster at `scheduler`, or with so many processes. One worker needs none."""
-    if workers < 1:
-        raise EnelinkError("the number of workers is at least 1")
-    if scheduler:
-        distributed = import_extra("distributed", "cluster")
+class _Pool(ProcessPoolExecutor):
+    def submit(self, /, *arguments: Any, **options: Any) -> Future[Any]:  # type: ignore[override]
+        """A worker that starts here inherits the mask, which keeps Ctrl-C from it until `start_worker`."""
+        if not hasattr(signal, "pthread_sigmask"):
+            return super().submit(*arguments, **options)
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            client = distributed.Client(scheduler, timeout=10, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise EnelinkError(f"{scheduler}: no Dask scheduler answers there") from error
-        with client:
-            yield client.get_executor(pure=False)
-    elif workers == 1:
-        yield None
-    else:
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), start_worker)
+            return super().submit(*arguments, **options)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _local(workers: int, abandon: bool) -> Iterator[Executor]:
+    context = multiprocessing.get_context("spawn")
+    theirs, ours = context.Pipe(duplex=False)
+    with theirs, ours, _Pool(workers, context, start_worker, (theirs,)) as pool:
         try:
             yield pool
         except BrokenProcessPool as error:
-            raise EnelinkError(
+            raise WorkersFailed(
                 "a worker process died, perhaps for lack of memory; try fewer --workers"
             ) from error
         finally:
-            pool.shutdown(cancel_futures=True)
+            if abandon:
+                ours.close()
+            pool.shutdown(cancel_futures=not abandon)
+
+
+@contextmanager
+def _cluster(scheduler: str, notify: Callable[[str], None]) -> Iterator[Executor]:
+    distributed = import_extra("distributed", "cluster")
+    try:
+        client = distributed.Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise WorkersFailed(f"{scheduler}: no Dask scheduler answers there") from error
+    with client:
+        if not client.nthreads():
+            notify(f"waiting for workers to join {scheduler}")
+        try:
+            yield client.get_executor(pure=False)
+        except distributed.KilledWorker as error:
+            raise WorkersFailed(
+                f"{scheduler}: one task ended several workers, perhaps for lack of memory; "
+                "raise their --memory-limit"
+            ) from error
+        except CancelledError as error:
+            raise WorkersFailed(f"{scheduler}: the connection to the scheduler was lost") from error
+
+
+@contextmanager
+def executor(
+    workers: int,
+    scheduler: str | None = None,
+    *,
+    abandon: bool = False,
+    notify: Callable[[str], None] = lambda notice: None,
+) -> Iterator[Executor | None]:
+    """An executor for the cluster at `scheduler`, or with so many processes. One worker needs none.
+
+    With `abandon`, leaving ends the running tasks at once. It suits only tasks that return nothing: the
+    pool would wait for ever for the rest of a result that was half sent.
+    """
+    if workers < 1:
+        raise EnelinkError("the number of workers is at least 1")
+    if workers == 1 and not scheduler:
+        yield None
+        return
+    with _cluster(scheduler, notify) if scheduler else _local(workers, abandon) as pool:
+        yield pool

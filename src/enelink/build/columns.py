@@ -11,6 +11,8 @@ from numba import njit
 from enelink.build.workspace import atomic
 from enelink.text.codes import Array, encode, exact_span_key, folding_table, span_key, starts_of
 
+_STRINGS_AT_ONCE = 100_000
+
 
 def utf8_of(column: pa.Array | pa.ChunkedArray) -> tuple[Array, Array]:
     """The length in bytes of each string of a column, and all their bytes."""
@@ -41,7 +43,11 @@ def _keys(folding: Array, codes: Array, starts: Array) -> tuple[Array, Array]:
 
 def keys_of(column: pa.Array | pa.ChunkedArray) -> tuple[Array, Array]:
     """`exact_key` and `name_key` of each string of a column."""
-    return _keys(folding_table(), *codes_of(column))
+    # In pieces, since code points take several times the room of the strings.
+    starts = range(0, len(column) or 1, _STRINGS_AT_ONCE)
+    pieces = [_keys(folding_table(), *codes_of(column.slice(at, _STRINGS_AT_ONCE))) for at in starts]
+    exact, folded = map(np.concatenate, zip(*pieces, strict=True))
+    return exact, folded
 
 
 def write_table(path: Path, table: pa.Table) -> None:

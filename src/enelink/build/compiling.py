@@ -101,36 +101,42 @@ def _add_gazetteer(
     return rows  # type: ignore[no-any-return]
 
 
-def compile_arrays(writer: ArrayWriter, workspace: Workspace, source: Source) -> dict[str, int]:
-    """Run the stages that follow classification, store their results, and return what was counted."""
+def compile_tables(writer: ArrayWriter, workspace: Workspace, source: Source) -> dict[str, int]:
+    """Store the pages and their names, which is the last of the workers' work. Returns what was counted."""
     entries = gazetteer.shipped() if language(source.language).has_data else []
-    index = TitleIndex.load(workspace)
-    rows = _add_gazetteer(workspace, entries, index)
+    rows = _add_gazetteer(workspace, entries, TitleIndex.load(workspace))
     naming.name_pages(workspace, source.language)
     contexts.describe_pages(
         workspace, {row: " ".join(e.context) for e, row in zip(entries, rows.tolist(), strict=True)}
     )
     inlinks = counting.count_inlinks(workspace) if source.inlinks is None else source.inlinks
     famous = np.isin(np.arange(len(inlinks)), rows)
-    counting.count_names(workspace, inlinks + 20 * famous)
+    counts = {"links": int(inlinks.sum()) if source.inlinks is None else 0}
 
-    with workspace.step("Writing the knowledge base"):
+    def write_pages() -> None:
         writer.add("text", {"folding": folding_table()})
-        counts = _write_pages(writer, workspace, source.typed | {"inlinks": inlinks})
+        counts.update(_write_pages(writer, workspace, source.typed | {"inlinks": inlinks}))
         writer.add("context", {"famous": famous})
         contexts.write_contexts(writer, workspace, source.typed["types"][:, 0])
+
+    counting.count_names(workspace, inlinks + 20 * famous, meanwhile=write_pages)
+    with workspace.step("Writing the names"):
         indexing.write_index(writer, workspace, "anchors", "anchors", ("row", "prior"))
         indexing.write_index(writer, workspace, "candidates", "names", ("row", "count", "sources", "prior"))
-        articles = examples.read_articles(workspace)
-        indexing.write_lexicon(writer, workspace, articles, entries)
+    indexing.write_lexicon(writer, workspace, entries)
+    arrays = writer.written()
+    return counts | {"anchors": len(arrays["anchors.keys"]), "names": len(arrays["names.keys"])}
+
+
+def compile_models(writer: ArrayWriter, workspace: Workspace, source: Source) -> dict[str, int]:
+    """Train and store the linker, in this process. Returns what it learned from."""
     with workspace.step("Training the linker"):
-        learned = training.train_linker(
+        articles, index = examples.read_articles(workspace), TitleIndex.load(workspace)
+        return training.train_linker(
             writer, source.language, articles, source.corpus, index, source.recogniser
         )
-    arrays = writer.written()
-    links = int(inlinks.sum()) if source.inlinks is None else 0
-    return (
-        counts
-        | {"links": links, "anchors": len(arrays["anchors.keys"]), "names": len(arrays["names.keys"])}
-        | learned
-    )
+
+
+def compile_arrays(writer: ArrayWriter, workspace: Workspace, source: Source) -> dict[str, int]:
+    """Run all the stages that follow classification."""
+    return compile_tables(writer, workspace, source) | compile_models(writer, workspace, source)

@@ -1,6 +1,7 @@
 """Counting the links of the whole dump, and joining them with the names, one range of keys at a time."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import duckdb
@@ -26,7 +27,8 @@ _LEAST_PRIOR = 0.0005
 _LINKS = """
     SELECT links.exact, links.key, coalesce(titles.target, -1) AS row, links.count
     FROM read_parquet($links) links
-    LEFT JOIN (SELECT key, target FROM read_parquet($titles) WHERE target >= 0) titles ON links.target = titles.key
+    LEFT JOIN (SELECT key, target FROM read_parquet($titles) WHERE target >= 0) titles
+        ON links.target = titles.key
 """
 _INLINKS = f"SELECT row, sum(count)::BIGINT AS count FROM ({_LINKS}) WHERE row >= 0 GROUP BY row"
 _ANCHORS = f"""
@@ -54,7 +56,7 @@ def _literal(path: Path) -> str:
 def _query(folder: Path, sql: str, **parameters: object) -> dict[str, Array]:
     parameters |= {"links": _files(Workspace(folder), "links"), "titles": _literal(folder / "titles.parquet")}
     with (
-        tempfile.TemporaryDirectory(dir=folder) as spill,
+        tempfile.TemporaryDirectory(prefix=".", dir=folder) as spill,
         duckdb.connect(
             config={"threads": 1, "memory_limit": _MEMORY_LIMIT, "temp_directory": spill}
         ) as database,
@@ -105,7 +107,7 @@ def count_inlinks(workspace: Workspace) -> Array:
     return np.load(path)  # type: ignore[no-any-return]
 
 
-def count_names(workspace: Workspace, popularity: Array) -> None:
+def count_names(workspace: Workspace, popularity: Array, meanwhile: Callable[[], object]) -> None:
     """Write the tables `anchors`, by exact text, and `candidates`, by name. `popularity` breaks ties."""
     write_array(workspace.folder / "popularity.npy", popularity)
     shards = 1 + sum(pq.read_metadata(part).num_rows for part in workspace.parts("links")) // _LINKS_A_SHARD
@@ -117,4 +119,4 @@ def count_names(workspace: Workspace, popularity: Array) -> None:
             (workspace.folder / "candidates" / name, _NAMES, keys | {"names": _files(workspace, "names")})
         )
         tasks.append((workspace.folder / "anchors" / name, _ANCHORS, keys))
-    workspace.run("Counting names", _count_shard, tasks)
+    workspace.run("Counting names", _count_shard, tasks, meanwhile)

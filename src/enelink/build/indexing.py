@@ -1,14 +1,15 @@
 """Storing the counted names, and grading how far a match of each can be trusted."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numba import njit
 
-from enelink.build.columns import codes_of
-from enelink.build.examples import Article
+from enelink.build.columns import codes_of, write_array
+from enelink.build.examples import Article, read_articles
 from enelink.build.workspace import Workspace
 from enelink.classify.gazetteer import GazetteerEntry
 from enelink.ene.hierarchy import CLASS_INDEX
@@ -20,11 +21,12 @@ from enelink.kb.writing import ArrayWriter
 from enelink.linking.groups import COMMON, GROUP_OF
 from enelink.linking.lexicon import add_prefixes, empty_prefixes, find_all, longest_matches
 from enelink.linking.variants import bare
-from enelink.text.codes import Array, encode, frozen
+from enelink.text.codes import Array, encode, folding_table, frozen
 from enelink.text.keys import name_key
 
 # A name is an everyday word if many articles use it and hardly any of them links it.
 _ENOUGH_ARTICLES, _LEAST_LINK_RATE = 8, 0.06
+_PARTS_A_TASK = 26
 
 
 def write_index(
@@ -52,7 +54,7 @@ def _grade(names: Names, page_types: Array, confidence: Array) -> tuple[Array, A
     for name in range(len(types)):
         for at in range(names.starts[name], names.starts[name + 1]):
             row, sources = names.rows[at], names.sources[at]
-            whole = sources & by.WHOLE or names.counts[at] > 1
+            whole = sources & (by.WHOLE | by.EDITION) or names.counts[at] > 1
             if row != by.NO_ARTICLE and (whole or (sources & by.STEM and not grades[name])):
                 types[name], grades[name] = page_types[row, 0], by.DERIVED
                 if whole:
@@ -64,12 +66,25 @@ def _grade(names: Names, page_types: Array, confidence: Array) -> tuple[Array, A
     return types, grades
 
 
-def _prefixes(workspace: Workspace, folding: Array, names: int) -> Array:
+def _find_prefixes(out: Path, parts: list[Path], column: str, names: int) -> None:
     prefixes = empty_prefixes(names)
-    for table, column in (("names", "matched"), ("links", "anchor")):
-        for part in workspace.parts(table):
-            strings = pq.read_table(part, columns=[column])[column]
-            add_prefixes(prefixes, folding, *codes_of(pc.drop_null(strings)))
+    for part in parts:
+        strings = pq.read_table(part, columns=[column])[column]
+        add_prefixes(prefixes, folding_table(), *codes_of(pc.drop_null(strings)))
+    write_array(out, prefixes)
+
+
+def _prefixes(workspace: Workspace, names: int) -> Array:
+    tasks = [
+        (workspace.folder / "prefixes" / f"{table}-{at}.npy", parts[at : at + _PARTS_A_TASK], column, names)
+        for table, column in (("links", "anchor"), ("names", "matched"))
+        for parts in [workspace.parts(table)]
+        for at in range(0, len(parts), _PARTS_A_TASK)
+    ]
+    workspace.run("Indexing the names", _find_prefixes, tasks)
+    prefixes = empty_prefixes(names)
+    for path, *_ in tasks:
+        prefixes |= np.load(path)
     return prefixes
 
 
@@ -85,19 +100,14 @@ def _everyday(lexicon: Lexicon, folding: Array, articles: Sequence[Article]) -> 
     return (used >= _ENOUGH_ARTICLES) & (linked < _LEAST_LINK_RATE * used)  # type: ignore[no-any-return]
 
 
-def write_lexicon(
-    writer: ArrayWriter,
-    workspace: Workspace,
-    articles: Sequence[Article],
-    gazetteer: Sequence[GazetteerEntry],
-) -> None:
+def write_lexicon(writer: ArrayWriter, workspace: Workspace, gazetteer: Sequence[GazetteerEntry]) -> None:
     """Store what finds names in running text. The gazetteer's are found even where the dump lacks them."""
     arrays: Arrays = writer.written()
     names, folding = Names(**group(arrays, "names")), arrays["text.folding"]
     types, grades = _grade(names, arrays["pages.types"], arrays["pages.confidence"])
-    prefixes = _prefixes(workspace, folding, int(np.count_nonzero(grades)))
+    prefixes = _prefixes(workspace, int(np.count_nonzero(grades)))
     lexicon = Lexicon(*map(frozen, (names.buckets, names.keys, prefixes, types, grades)))
-    everyday = _everyday(lexicon, folding, articles)
+    everyday = _everyday(lexicon, folding, read_articles(workspace))
     known = [
         (name, CLASS_INDEX[entry.type]) for entry in gazetteer for name in (bare(entry.title), *entry.aliases)
     ]

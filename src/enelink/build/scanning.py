@@ -1,17 +1,22 @@
-"""The first stage: each partition of the dump becomes tables of pages, categories, links and texts."""
+"""The first stage: each partition of the dump becomes tables of pages, categories, links and texts.
 
-from collections.abc import Iterable
+The SQL tables and DBpedia's file are read in this stage too, and first, so that a bad one is found early.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from types import MappingProxyType
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from enelink.build.columns import keys_of
-from enelink.build.workspace import Workspace, atomic
+from enelink.build.columns import keys_of, write_table
+from enelink.build.workspace import Task, Workspace, atomic
 from enelink.text.keys import scatter
-from enelink.wiki import tables
-from enelink.wiki.dump import Partition
+from enelink.wiki import dbpedia, sql, tables
+from enelink.wiki.dump import Partition, packed_bytes
 
 # The linker learns from the whole text of about this many bytes of compressed dump.
 _TRAINING_BYTES = 24_000_000
@@ -20,6 +25,7 @@ _TRAINING_BYTES = 24_000_000
 _KEYED_LINKS = pa.schema(
     {"anchor": pa.string(), "exact": pa.int64(), "key": pa.int64(), "target": pa.int64(), "count": pa.int32()}
 )
+_READERS = {"page_props": sql.page_props, "langlinks": sql.english_titles, "dbpedia": dbpedia.instance_types}
 
 
 def _keyed(links: pa.Table) -> pa.Table:
@@ -52,10 +58,30 @@ def _scan(pages: Path, partition: Partition, text_share: float) -> None:
     write_scanned(pages, tables.scan_partition(partition, text_share))
 
 
-def scan(workspace: Workspace, partitions: list[Partition]) -> None:
-    """Read every partition that is not read yet."""
-    share = min(1.0, _TRAINING_BYTES / sum(part.size for part in partitions))
-    tasks = [
-        (workspace.folder / "pages" / f"{at:05}.parquet", part, share) for at, part in enumerate(partitions)
+def extra_path(folder: Path, name: str) -> Path:
+    """Where a workspace keeps `page_props`, `langlinks` or `dbpedia`, if it was given."""
+    return folder / "extras" / f"{name}.parquet"
+
+
+def read_extra(out: Path, source: Path) -> None:
+    """Write the table that `out` is named after."""
+    write_table(out, _READERS[out.stem](source))
+
+
+def _read(out: Path, step: Callable[..., None], *arguments: Any) -> None:
+    step(out, *arguments)
+
+
+def scan(
+    workspace: Workspace, partitions: list[Partition], extras: Mapping[str, Path] = MappingProxyType({})
+) -> None:
+    """Read every partition, and each of the `extras` by its name, that is not read yet."""
+    share = min(1.0, _TRAINING_BYTES / packed_bytes(partitions))
+    tasks: list[Task] = [
+        (extra_path(workspace.folder, name), read_extra, path.resolve()) for name, path in extras.items()
     ]
-    workspace.run("Reading the dump", _scan, tasks)
+    tasks += [
+        (workspace.folder / "pages" / f"{at:05}.parquet", _scan, part, share)
+        for at, part in enumerate(partitions)
+    ]
+    workspace.run("Reading the dump", _read, tasks)

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from enelink.build.columns import keys_of, write_array, write_table
-from enelink.build.scanning import scan
-from enelink.build.workspace import Workspace
+from enelink.build.scanning import extra_path, read_extra, scan
+from enelink.build.workspace import Workspace, atomic
 from enelink.errors import EnelinkError
 from enelink.kb.index import buckets_of
 from enelink.linking.lexicon import find_all
@@ -19,6 +19,7 @@ from enelink.text.keys import scatter
 from enelink.wiki.dump import partition
 
 _REDIRECT_DOUBLINGS = 4  # Chains of up to 16 redirects are followed.
+_INDEX = ("buckets", "keys", "targets")
 
 
 class NoArticles(EnelinkError):
@@ -40,6 +41,10 @@ class TitleIndex:
         """The index of a workspace whose titles are resolved."""
         titles = pq.read_table(workspace.folder / "titles.parquet", columns=["key", "target"])
         return cls(titles["key"].to_numpy(), titles["target"].to_numpy() < 0)
+
+    def leading_to(self, target: Array) -> tuple[Array, Array, Array]:
+        """The buckets and keys for `find_all`, and the `target` of the row at each position, then -1."""
+        return self._buckets, self._keys, np.append(target, np.int32(-1))[self._rows]
 
     def rows_of(self, titles: list[str]) -> Array:
         """The row of each title, or -1."""
@@ -63,34 +68,44 @@ def _follow(step: Array, redirect: Array) -> Array:
     return np.where(np.append(redirect, True)[final], -1, final)[:-1].astype(np.int32)
 
 
-def _write_neighbours(workspace: Workspace, index: TitleIndex, target: Array) -> None:
-    counts, rows = [], []
-    final = np.append(target, np.int32(-1))
-    for part in workspace.parts("pages"):
-        targets = pq.read_table(part, columns=["targets"])["targets"].combine_chunks()
-        found = final[index.rows(keys_of(targets.flatten())[0])]
-        owners = pc.list_parent_indices(targets).to_numpy()
-        counts.append(np.bincount(owners[found >= 0], minlength=len(targets)))
-        rows.append(found[found >= 0])
+def _find_neighbours(out: Path, pages: Path) -> None:
+    """The rows of the `targets` of a partition's pages, end to end, and how many each page has."""
+    buckets, keys, final = (
+        np.load(out.parents[1] / "index" / f"{name}.npy", mmap_mode="r") for name in _INDEX
+    )
+    targets = pq.read_table(pages, columns=["targets"])["targets"].combine_chunks()
+    found = final[find_all(np.asarray(buckets), np.asarray(keys), keys_of(targets.flatten())[0])]
+    owners = pc.list_parent_indices(targets).to_numpy()
+    with atomic(out) as temporary:
+        np.savez(
+            temporary, rows=found[found >= 0], counts=np.bincount(owners[found >= 0], minlength=len(targets))
+        )
+
+
+def _write_neighbours(workspace: Workspace) -> None:
+    tasks = [
+        (workspace.folder / "neighbours" / f"{part.stem}.npz", part) for part in workspace.parts("pages")
+    ]
+    workspace.run("Following links", _find_neighbours, tasks)
+    rows, counts = [], []
+    for path, _ in tasks:
+        with np.load(path) as arrays:
+            rows.append(arrays["rows"])
+            counts.append(arrays["counts"])
     write_array(workspace.folder / "neighbours.starts.npy", starts_of(np.concatenate(counts)))
     write_array(workspace.folder / "neighbours.rows.npy", np.concatenate(rows))
 
 
-def _properties(page_ids: pa.ChunkedArray, page_props: Path | None) -> tuple[Array, Array]:
+def _properties(page_ids: pa.ChunkedArray, path: Path) -> tuple[Array, Array]:
     """Each page's Wikidata number or 0, and whether `page_props` calls it a disambiguation page."""
-    if page_props is None:
+    if not path.exists():
         return np.zeros(len(page_ids), np.int64), np.zeros(len(page_ids), bool)
-    from enelink.wiki import sql
-
-    properties = sql.page_props(page_props)
+    properties = pq.read_table(path)
     properties = properties.take(pc.index_in(page_ids, properties["page_id"].combine_chunks()))
     return properties["qid"].fill_null(0).to_numpy(), properties["disambiguation"].fill_null(False).to_numpy()
 
 
-def resolve(workspace: Workspace, page_props: Path | None = None) -> None:
-    """Write `titles.parquet` and the pages' neighbours."""
-    if (workspace.folder / "titles.parquet").exists():
-        return
+def _write_titles(workspace: Workspace) -> None:
     columns = ["title", "page_id", "redirect", "section", "disambiguation", "length"]
     pages = pa.concat_tables(pq.read_table(part, columns=columns) for part in workspace.parts("pages"))
     keys, _ = keys_of(pages["title"])
@@ -101,8 +116,9 @@ def resolve(workspace: Workspace, page_props: Path | None = None) -> None:
     target[index.rows(keys) != rows] = -1
     if not (target >= 0).any():
         raise NoArticles("the dump has no articles, so there is nothing to learn from")
-    _write_neighbours(workspace, index, target)
-    qid, listed = _properties(pages["page_id"], page_props)
+    for name, array in zip(_INDEX, index.leading_to(target), strict=True):
+        write_array(workspace.folder / "index" / f"{name}.npy", array)
+    qid, listed = _properties(pages["page_id"], extra_path(workspace.folder, "page_props"))
     disambiguation = pages["disambiguation"].to_numpy() | listed
     write_array(workspace.folder / "target.npy", target)
     write_array(workspace.folder / "disambiguation.npy", disambiguation)
@@ -119,22 +135,31 @@ def resolve(workspace: Workspace, page_props: Path | None = None) -> None:
     write_table(workspace.folder / "titles.parquet", pa.table(titles))
 
 
+def resolve(workspace: Workspace) -> None:
+    """Write `titles.parquet` and the pages' neighbours."""
+    if not (workspace.folder / "titles.parquet").exists():
+        with workspace.step("Following redirects"):
+            _write_titles(workspace)
+    _write_neighbours(workspace)
+
+
 def join_dbpedia(workspace: Workspace, langlinks: Path, instance_types: Path) -> None:
     """Write `dbpedia.parquet`: the DBpedia types of each page's English article."""
-    from enelink.wiki import dbpedia, sql
-
     path = workspace.folder / "dbpedia.parquet"
-    if not path.exists():
-        pages = pq.read_table(workspace.folder / "titles.parquet", columns=["page_id"])
-        pages = pages.append_column("row", pa.array(np.arange(len(pages), dtype=np.int32)))
-        english = pages.join(sql.english_titles(langlinks), "page_id", join_type="inner")
-        typed = dbpedia.instance_types(instance_types).join(english, "english", join_type="inner")
-        write_table(
-            path, typed.select(["row", "type"]).sort_by([("row", "ascending"), ("type", "ascending")])
-        )
+    if path.exists():
+        return
+    english, types = (extra_path(workspace.folder, name) for name in ("langlinks", "dbpedia"))
+    for out, source in ((english, langlinks), (types, instance_types)):
+        if not out.exists():
+            read_extra(out, source)
+    pages = pq.read_table(workspace.folder / "titles.parquet", columns=["page_id"])
+    pages = pages.append_column("row", pa.array(np.arange(len(pages), dtype=np.int32)))
+    pages = pages.join(pq.read_table(english), "page_id", join_type="inner")
+    typed = pq.read_table(types).join(pages, "english", join_type="inner")
+    write_table(path, typed.select(["row", "type"]).sort_by([("row", "ascending"), ("type", "ascending")]))
 
 
 def prepare(workspace: Workspace, dumps: Sequence[Path], page_props: Path | None = None) -> None:
     """Fill a workspace with all that classification reads."""
-    scan(workspace, partition(list(dumps)))
-    resolve(workspace, page_props)
+    scan(workspace, partition(list(dumps)), {"page_props": page_props} if page_props else {})
+    resolve(workspace)

@@ -9,7 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 from rich.progress import Progress
+
+from enelink.workers import WorkersFailed
+
+Task = tuple[Any, ...]
 
 
 @contextmanager
@@ -24,6 +29,13 @@ def atomic(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _perform(folder: Path, step: Callable[..., None], task: Task) -> None:
+    if not folder.is_dir():
+        raise WorkersFailed(f"a worker does not see {folder}: all machines must share it, at this path")
+    step(*task)
+    pa.default_memory_pool().release_unused()  # Else an idle worker holds all that its largest task took.
 
 
 @dataclass(frozen=True)
@@ -44,10 +56,17 @@ class Workspace:
         progress = self.progress or Progress(disable=True)
         bar = progress.add_task(stage, total=None)
         yield
+        pa.default_memory_pool().release_unused()
         progress.update(bar, total=1, completed=1)
 
-    def run(self, stage: str, step: Callable[..., None], tasks: Sequence[tuple[Any, ...]]) -> None:
-        """Call `step(*task)` on the workers for each task that is not done yet.
+    def run(
+        self,
+        stage: str,
+        step: Callable[..., None],
+        tasks: Sequence[Task],
+        meanwhile: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Call `step(*task)` on the workers for each task that is not done yet, and `meanwhile` here.
 
         A task's first item is the path that the step writes last, through `atomic`: where it exists,
         the task is done. Steps are module-level functions, and tasks are small and can be pickled.
@@ -55,16 +74,13 @@ class Workspace:
         waiting = [task for task in tasks if not task[0].exists()]
         progress = self.progress or Progress(disable=True)
         bar = progress.add_task(stage, total=len(tasks), completed=len(tasks) - len(waiting))
-        if self.executor is None:
-            for task in waiting:
-                step(*task)
-                progress.advance(bar)
-            return
-        futures = [self.executor.submit(step, *task) for task in waiting]
-        try:
-            for future in as_completed(futures):
-                future.result()
-                progress.advance(bar)
-        finally:
-            for future in futures:
-                future.cancel()
+        pool = self.executor
+        futures = [pool.submit(_perform, self.folder, step, task) for task in waiting] if pool else []
+        meanwhile()
+        pa.default_memory_pool().release_unused()
+        for task in () if pool else waiting:
+            _perform(self.folder, step, task)
+            progress.advance(bar)
+        for future in as_completed(futures):
+            future.result()
+            progress.advance(bar)

@@ -49,8 +49,6 @@ def build(
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Build a knowledge base from a Wikipedia dump."""
-    from dataclasses import replace
-
     import enelink
     from enelink.build.classifying import Settings
     from enelink.build.fetching import Wanted, fetch
@@ -59,9 +57,9 @@ def build(
     from enelink.cli.progress import stages
     from enelink.workers import all_cores
 
-    if dumps and (date or mirror or with_dbpedia):
+    if dumps and (date or mirror or with_dbpedia or downloads):
         raise enelink.EnelinkError(
-            "--date, --mirror and --with-dbpedia choose a download, so they take no DUMP"
+            "--date, --mirror, --with-dbpedia and --downloads are for a download, so they take no DUMP"
         )
     began = time.monotonic()
     groups = tuple(group.strip() for listed in without or () for group in listed.split(","))
@@ -69,9 +67,7 @@ def build(
     inputs = Inputs(dumps or (), page_props, langlinks, dbpedia, corpus or (), settings)
     with stages() as (progress, notify):
         if not dumps:
-            got = fetch(Wanted(wiki, date, mirror, with_dbpedia), inputs, out, downloads, progress, notify)
-            inputs = replace(inputs, dumps=got.dumps, page_props=page_props or got.page_props)
-            inputs = replace(inputs, langlinks=langlinks or got.langlinks, dbpedia=dbpedia or got.dbpedia)
+            inputs = fetch(Wanted(wiki, date, mirror, with_dbpedia), inputs, out, downloads, progress, notify)
         folder = run(
             inputs, out, workers=workers or all_cores(), scheduler=scheduler, progress=progress, notify=notify
         )

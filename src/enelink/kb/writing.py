@@ -5,6 +5,7 @@ import os
 import shutil
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,6 +17,7 @@ from enelink.kb.store import FORMAT, FORMAT_VERSION, MANIFEST, Arrays, manifest_
 
 _ALIGNMENT = 64
 _ARRAY_FILES = "arrays-*.bin"
+_INCOMING = ".incoming"
 
 
 class ArrayWriter:
@@ -68,13 +70,13 @@ class ArrayWriter:
 
 def check_destination(out: Path) -> None:
     """Refuse a path that holds anything but a knowledge base, whole or damaged."""
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+    if not out.exists() or (out.is_dir() and set(out.iterdir()) <= {out / _INCOMING}):
         return
     manifest = out / MANIFEST
     if manifest.is_file() and f'"{FORMAT}"'.encode() in manifest.read_bytes():
         return
     arrays = set(out.glob(_ARRAY_FILES))
-    if not (arrays and set(out.iterdir()) <= {manifest, *arrays}):
+    if not (arrays and set(out.iterdir()) <= {manifest, out / _INCOMING, *arrays}):
         raise EnelinkError(
             f"{out}: exists and is not a knowledge base, so it is left alone; choose another --out"
         )
@@ -97,7 +99,8 @@ def publish(arrays: Path, manifest: dict[str, Any], out: Path) -> None:
         return
     for part in (name, MANIFEST):
         # `out` may be a mounted volume, to which a move is a copy.
-        shutil.move(staged / part, out / ".incoming")
-        (out / ".incoming").replace(out / part)
+        shutil.move(staged / part, out / _INCOMING)
+        (out / _INCOMING).replace(out / part)
     for earlier in set(out.glob(_ARRAY_FILES)) - {out / name}:
-        earlier.unlink()
+        with suppress(PermissionError):  # Windows keeps a file that a reader has mapped.
+            earlier.unlink()

@@ -98,6 +98,11 @@ def partition(paths: Iterable[Path], *, xml_bytes: int = PARTITION_BYTES) -> lis
     return partitions
 
 
+def packed_bytes(partitions: Iterable[Partition]) -> float:
+    """The size of some partitions, with plain XML counted as if it were compressed."""
+    return sum(part.size / (_BZ2_RATIO if compression_of(part.path) == "none" else 1) for part in partitions)
+
+
 def read_pages(part: Partition) -> Iterator[list[Page]]:
     """A partition's pages of the article and category namespaces, in batches and in dump order."""
     for batch in _batches(part):
