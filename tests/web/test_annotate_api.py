@@ -96,7 +96,7 @@ def test_a_bad_edit_is_refused_whole(folder, kb, change, cause):
     first, second = tab.document["mentions"]
     response = tab.save(put=[second | {"link": {}}, first | change])
     assert (response.status_code, cause in response.json()["detail"]) == (422, True)
-    assert answers(folder) == []
+    assert not (folder / "annotators/me/a.ann").exists()
 
 
 def test_a_mention_with_a_note_is_not_deleted(folder, kb):

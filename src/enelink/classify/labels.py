@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,17 +49,12 @@ class Label(NamedTuple):
     group: str | None = None
 
 
-@lru_cache(maxsize=4096)
-def _tag_types(tag: str | None, version: int | None) -> tuple[str, ...]:
-    try:
-        return versions.to_version_7(tag, version) if tag else ()
-    except EnelinkError:
-        return ()
-
-
 def _from_document(document: Document, version: int | None) -> list[Label]:
     # A mention's label is about its string as used there, not about the page that it links to.
-    return [Label(mention.text, _tag_types(mention.type, version), None) for mention in document.mentions]
+    return [
+        Label(mention.text, versions.classes_of_tag(mention.type, version), None)
+        for mention in document.mentions
+    ]
 
 
 def _from_entry(record: dict[str, Any], version: int | None) -> list[Label]:

@@ -45,6 +45,8 @@ def stats(
     pairs = agreement.agreements_in([source for source in sources if annotators.annotators(source)])
     corpus = reading.read_annotated(sources, encoding=encoding)
     figures = statistics.describe(corpus, min_mentions=min_mentions, agreement=pairs)
+    if figures.nils and not figures.links:
+        print("enelink: this corpus has no links, so every mention counts as NIL", file=sys.stderr)
     with files.output(out) as stream:
         if format == "json":
             print(orjson.dumps(figures.to_record(), option=orjson.OPT_INDENT_2).decode(), file=stream)

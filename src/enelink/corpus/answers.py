@@ -1,12 +1,11 @@
 """Which mentions need a link, and when two links are the same answer."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
 from enelink.corpus.documents import Mention
 from enelink.corpus.standoff import Link
 from enelink.ene import hierarchy
-from enelink.errors import EnelinkError
+from enelink.ene.versions import classes_of_tag
 
 _NEVER_LINKED = frozenset(
     leaf
@@ -15,13 +14,10 @@ _NEVER_LINKED = frozenset(
 )
 
 
-@lru_cache(maxsize=1024)
 def is_excluded(label: str | None) -> bool:
     """Whether the guidelines leave mentions of a type unlinked."""
-    try:
-        return label is not None and _NEVER_LINKED.issuperset(hierarchy.leaves_of(label))
-    except EnelinkError:
-        return label in ("rejectedBlock", "OPTIONAL")
+    classes = classes_of_tag(label)
+    return _NEVER_LINKED.issuperset(classes) if classes else label in ("rejectedBlock", "OPTIONAL")
 
 
 class Identities:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from enelink.ene import hierarchy
-from enelink.errors import EnelinkError
+from enelink.ene.versions import classes_of_tag
 
 _UNKNOWN = "#e2e4e9"
 # The deepest node that has a colour gives it to the types under it. All are light enough for black text.
@@ -30,8 +30,6 @@ _COLOURS = {
 @lru_cache(maxsize=1024)
 def colour(type: str | None) -> str:
     """A light background as `#rrggbb`, shared by a branch of the hierarchy. Any other label is grey."""
-    try:
-        leaf = hierarchy.leaves_of(type or "")[0]
-    except EnelinkError:
-        return _UNKNOWN
-    return next((_COLOURS[node] for node in reversed(hierarchy.path(leaf)) if node in _COLOURS), _UNKNOWN)
+    classes = classes_of_tag(type)
+    nodes = hierarchy.path(classes[0]) if classes else ()
+    return next((_COLOURS[node] for node in reversed(nodes) if node in _COLOURS), _UNKNOWN)

@@ -1,7 +1,7 @@
 """Versions 8 and 9 of the hierarchy, which SHINRA's labels use, to and from our version 7."""
 
 import difflib
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from enelink import data
@@ -71,6 +71,15 @@ def to_version_7(label: str, version: int | None) -> tuple[str, ...]:
                 hint = f"did you mean {nodes[near].name!r} ({nodes[near].id})?"
                 raise EnelinkError(f"unknown type {label!r}; {hint}") from None
         raise error
+
+
+@lru_cache(maxsize=4096)
+def classes_of_tag(tag: str | None, version: int | None = None) -> tuple[str, ...]:
+    """As `to_version_7` for a corpus's tag, which allows no class if it is missing or is no type."""
+    try:
+        return to_version_7(tag, version) if tag else ()
+    except EnelinkError:
+        return ()
 
 
 def from_version_7(leaf: str, version: int) -> Node:

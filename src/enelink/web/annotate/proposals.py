@@ -1,13 +1,11 @@
 """What the linker suggests to a person. None of it is ever stored."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from enelink.corpus.documents import Document, Mention
 from enelink.corpus.standoff import Span
-from enelink.ene import hierarchy
-from enelink.errors import EnelinkError
+from enelink.ene.versions import classes_of_tag
 
 if TYPE_CHECKING:
     from enelink.api import KnowledgeBase
@@ -24,12 +22,8 @@ class Suggestion(NamedTuple):
     candidates: list[tuple[str, float | None]]
 
 
-@lru_cache(maxsize=1024)
 def _hint(label: str) -> str | None:
-    try:
-        return label if hierarchy.leaves_of(label) else None
-    except EnelinkError:
-        return None
+    return label if classes_of_tag(label) else None
 
 
 def _suggestion(mention: Mention) -> Suggestion:
