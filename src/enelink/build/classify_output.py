@@ -17,7 +17,7 @@ from enelink.ene.hierarchy import CLASS_INDEX, IGNORED
 # Reasons that are no feature of a model. They are numbered from 1, and come before the models' own.
 ORIGINS = ("seed: your labels", "seed: the gazetteer", "disambiguation page", "redirect: its target's type")
 MODEL, USER, GAZETTEER, DISAMBIGUATION, REDIRECT = range(len(ORIGINS) + 1)
-# The gazetteer is model-labelled, so it is a little less than certain.
+# The gazetteer is model-labelled, so its types, and redirects that inherit them, are not quite certain.
 _GAZETTEER_CONFIDENCE = 0.99
 _ORIGIN_WEIGHT = 10.0
 
@@ -51,7 +51,8 @@ def write_answers(
         types[:, rank] = probabilities.argmax(axis=1)
         confidence[:, rank] = probabilities[np.arange(len(rows)), types[:, rank]]
         probabilities[np.arange(len(rows)), types[:, rank]] = -1
-    confidence[origins == GAZETTEER] *= _GAZETTEER_CONFIDENCE
+    unsure = np.isin(origins, (GAZETTEER, REDIRECT))
+    confidence[unsure] = confidence[unsure].clip(max=_GAZETTEER_CONFIDENCE)
     special = (origins[:, None] == np.arange(1, len(ORIGINS) + 1)) * np.float32(_ORIGIN_WEIGHT)
     reasons, weights = strongest(
         sparse.hstack([sparse.csr_array(special), contributions], format="csr"), explain.REASONS

@@ -25,7 +25,7 @@ GROUPS = {"default": features.GROUPS, "paper": tuple(paper_features.GROUPS)}
 class Settings:
     """`seeds` are the user's label files, and `without` names the feature groups to switch off.
 
-    Without `gazetteer`, the default method neither takes types from the shipped gazetteer nor trains on it.
+    Without `gazetteer`, the default method neither takes its titles as seeds nor trains on them.
     """
 
     method: str = "default"

@@ -18,8 +18,8 @@ from enelink.ene.hierarchy import CLASSES
 
 Floats = NDArray[np.float32]
 STRINGS = pa.list_(pa.string())
-# With 202 weights each, this many features take 160 MB.
-MAX_FEATURES = 200_000
+# With 202 weights each, this many features take 120 MB.
+MAX_FEATURES = 150_000
 
 
 def feature_table(groups: Iterable[str], rows: Sequence[Sequence[Sequence[str]]]) -> pa.Table:

@@ -19,10 +19,11 @@ from enelink.text.language import Word, language
 
 SOURCES = ("infobox", "category", "head", "title", "qualifier", "section", "hint")
 _SILENT = "-"
-# How much of its rule's strength a vote has, where it is not all.
+# What a vote's strength is multiplied by, according to where the pattern was found.
 _INSIDE_A_WORD = 0.3
 _LATER_PHRASE = 0.6
-_LATER_INFOBOX = 0.4
+_FIRST_INFOBOX = 1.2
+_LATER_INFOBOX = 0.35
 _OTHER_TEMPLATE = 0.7
 _HEAD_OF_QUALIFIER = 0.8
 _HEAD_OF_SET_CATEGORY = 0.45
@@ -193,7 +194,7 @@ def template_votes(page: Page) -> list[Vote]:
     """A later infobox often describes a part of the subject: a novel's film, or a company's shop."""
     votes: list[Vote] = []
     for name in page.infobox:
-        votes += _template_votes(name, _LATER_INFOBOX if votes else 1.0)
+        votes += _template_votes(name, _LATER_INFOBOX if votes else _FIRST_INFOBOX)
     for name in page.templates:
         votes += _template_votes(name, _LATER_INFOBOX if votes else _OTHER_TEMPLATE)
     return _damped(votes)

@@ -92,6 +92,8 @@ def match(dictionary: SeedDictionary, titles: pa.Table, *, paper: bool) -> Seeds
     a single leaf; the default one takes a coarser label as a limit, but keeps disambiguation pages out.
     """
     labels, dropped = dictionary.labels, dictionary.dropped.copy()
+    if not labels:
+        return Seeds({}, dictionary.read, dropped)
     names = pa.array([label.name.replace("_", " ") for label in labels], pa.string())
     capitalised = pc.binary_join_element_wise(
         pc.utf8_upper(pc.utf8_slice_codeunits(names, 0, 1)), pc.utf8_slice_codeunits(names, 1), ""

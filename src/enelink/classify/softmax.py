@@ -42,6 +42,7 @@ def fit(
     """
     vocabulary = Vocabulary.of(features, min_count)
     encoded = vocabulary.encode(features, balanced=True)
+    pa.default_memory_pool().release_unused()  # Counting the features took more than the weights will.
     parts = sorted(set(sources.values()))
     part_of = np.repeat(
         np.array([parts.index(sources[group]) for group in vocabulary.groups], np.int32),
