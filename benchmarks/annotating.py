@@ -114,7 +114,8 @@ def main() -> None:
             try:
                 page = playwright.chromium.launch(executable_path=chromium).new_page()
                 page.goto(next(line for line in server.stderr or () if line.startswith("Open ")).split()[1])
-                expect(page.locator("#status")).to_have_text("Saved", timeout=300_000)
+                page.locator("#text .current, #failure:visible").first.wait_for(timeout=300_000)
+                expect(page.locator("#failure")).to_be_hidden()
                 measure(page, options.mentions, queries)
             finally:
                 server.terminate()
