@@ -168,12 +168,12 @@ def test_add_resize_retype_and_delete_keep_exact_offsets(page, start, stored):
 
 
 def test_a_dismissed_proposal_stays_away_and_an_unconfirmed_one_is_not_saved(page, start, stored, tmp_path):
-    address = start("ドイツとフランスと日本。")
+    address = start("ドイツとフランスとホンジュラスを訪れた。")
     press(page, "d", "Enter")
     assert stored() == [("フランス", "フランス")]
-    assert "日本" not in (tmp_path / "annotators/me/a.ann").read_text(encoding="utf-8")
+    assert "ホンジュラス" not in (tmp_path / "annotators/me/a.ann").read_text(encoding="utf-8")
     visit(page, address)
-    expect(page.locator("#text .mention")).to_have_text(["フランス", "日本"])
+    expect(page.locator("#text .mention")).to_have_text(["フランス", "ホンジュラス"])
 
 
 def test_enter_goes_on_to_the_next_document(page, start, tmp_path):
