@@ -36,7 +36,7 @@ def classify(tmp_path_factory):
     def run(pages, *, seeds=None, language="ja", executor=None, **settings):
         folder = tmp_path_factory.mktemp("classified")
         dump = write_dump(folder / "dump.xml", pages, language=language) if isinstance(pages, dict) else pages
-        workspace = Workspace(folder / "work", executor)
+        workspace = Workspace(tmp_path_factory.mktemp("workspace"), executor)
         prepare(workspace, [dump])
         if seeds is not None:
             lines = "".join(f"{name}\t{label}\n" for name, label in seeds.items())
