@@ -116,16 +116,16 @@ def build(dump: Path, workers: int, keep: Path | None, echo: bool) -> tuple[Usag
     return usage, size
 
 
-def wikipedia2vec(python: Path, dump: Path) -> tuple[Usage, int]:
-    """Its three steps, with one worker and its cheapest tokenizer, and the size of their results."""
+def wikipedia2vec(python: Path, dump: Path, tokenizer: str) -> tuple[Usage, int]:
+    """Its three steps, with one worker each, and the size of their results."""
     (part,) = parts(dump)
     with tempfile.TemporaryDirectory() as name:
         folder, total = Path(name), Usage()
         pages, dictionary, mentions = (folder / file for file in ("pages", "dictionary", "mentions"))
         for step in (
             ["build-dump-db", part, pages],
-            ["build-dictionary", pages, dictionary, "--tokenizer", "regexp"],
-            ["build-mention-db", pages, dictionary, mentions, "--tokenizer", "regexp"],
+            ["build-dictionary", pages, dictionary, "--tokenizer", tokenizer],
+            ["build-mention-db", pages, dictionary, mentions, "--tokenizer", tokenizer],
         ):
             usage = measure([python.with_name("wikipedia2vec"), *step, "--pool-size", 1], folder)
             total.wall, total.cpu = total.wall + usage.wall, total.cpu + usage.cpu
@@ -155,6 +155,9 @@ def main() -> None:
     parser.add_argument("dumps", metavar="FOLDER", type=Path, nargs="+")
     parser.add_argument("--workers", type=int, nargs="+", default=[2])
     parser.add_argument("--peers", metavar="PYTHON", type=Path)
+    parser.add_argument(
+        "--tokenizer", default="regexp", help="wikipedia2vec's: regexp is its cheapest, and mecab its default"
+    )
     parser.add_argument("--stages", action="store_true", help="follow the builds, and report each stage")
     parser.add_argument("--out", metavar="KB", type=Path, help="a new folder for the last knowledge base")
     options = parser.parse_args()
@@ -170,8 +173,8 @@ def main() -> None:
         results[run], size = build(*run, options.out if run == runs[-1] else None, options.stages)
         report("enelink", *run, results[run], size)
     if options.peers:
-        peer, size = wikipedia2vec(options.peers, dumps[0])
-        report("wikipedia2vec", dumps[0], 1, peer, size)
+        peer, size = wikipedia2vec(options.peers, dumps[0], options.tokenizer)
+        report(f"wikipedia2vec ({options.tokenizer})", dumps[0], 1, peer, size)
     print()
     for (dump, workers), usage in results.items():
         name = f"{dump.name}, --workers {workers}"

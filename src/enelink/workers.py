@@ -1,5 +1,6 @@
 """The processes that do a job's tasks: a local pool, or a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -73,7 +74,8 @@ def _cluster(scheduler: str, notify: Callable[[str], None]) -> Iterator[Executor
         client = distributed.Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise WorkersFailed(f"{scheduler}: no Dask scheduler answers there") from error
-    with client:
+    # The client would log a traceback for each try to reach a scheduler that is gone.
+    with distributed.utils.silence_logging_cmgr(logging.CRITICAL), client:
         if not client.nthreads():
             notify(f"waiting for workers to join {scheduler}")
         try:

@@ -109,9 +109,10 @@ def compile_tables(writer: ArrayWriter, workspace: Workspace, source: Source) ->
     contexts.describe_pages(
         workspace, {row: " ".join(e.context) for e, row in zip(entries, rows.tolist(), strict=True)}
     )
-    inlinks = counting.count_inlinks(workspace) if source.inlinks is None else source.inlinks
+    counted = counting.count_inlinks(workspace)
+    inlinks = counted if source.inlinks is None else source.inlinks
     famous = np.isin(np.arange(len(inlinks)), rows)
-    counts = {"links": int(inlinks.sum()) if source.inlinks is None else 0}
+    counts = {"links": int(counted.sum())}
 
     def write_pages() -> None:
         writer.add("text", {"folding": folding_table()})

@@ -1,75 +1,69 @@
-"""Counting the links of the whole dump, and joining them with the names, one range of keys at a time."""
+"""Counting the links of the whole dump, and joining them with the names.
 
-import tempfile
+Each partition is summed into runs that are sorted by key. A shard then merges one range of keys from all
+the runs, so memory does not grow with the dump.
+"""
+
 from collections.abc import Callable
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numba import njit
 
 from enelink.build.columns import write_array, write_table
-from enelink.build.workspace import Workspace
+from enelink.build.titles import articles_of
+from enelink.build.workspace import Workspace, atomic
 from enelink.kb import names as by
 from enelink.linking.candidates import pseudo_links
 from enelink.text.codes import Array
 from enelink.text.keys import MASK
 
-_LINKS_A_SHARD = 5_000_000
-_MEMORY_LIMIT = "700MB"
+_ROWS_A_SHARD = 2_000_000
 _MOST_CANDIDATES = 32
 _MOST_PARTIAL = 16  # Of those, how many may have neither links nor the whole name.
 _LEAST_PRIOR = 0.0005
 
-# A link to a disambiguation page says nothing of what its text means. One to no page is evidence for NIL.
-_LINKS = """
-    SELECT links.exact, links.key, coalesce(titles.target, -1) AS row, links.count
-    FROM read_parquet($links) links
-    LEFT JOIN (SELECT key, target FROM read_parquet($titles) WHERE target >= 0) titles
-        ON links.target = titles.key
-"""
-_INLINKS = f"SELECT row, sum(count)::BIGINT AS count FROM ({_LINKS}) WHERE row >= 0 GROUP BY row"
-_ANCHORS = f"""
-    SELECT exact AS key, row, sum(count)::INTEGER AS count, 0::USMALLINT AS sources
-    FROM ({_LINKS}) WHERE exact BETWEEN $low AND $high GROUP BY exact, row
-"""
-_NAMES = f"""
-    SELECT key, row, sum(count)::INTEGER AS count, bit_or(sources)::USMALLINT AS sources
-    FROM (
-        SELECT key, row, count, 0 AS sources FROM ({_LINKS})
-        UNION ALL SELECT key, row, 0, sources FROM read_parquet($names)
-    ) WHERE key BETWEEN $low AND $high GROUP BY key, row
-"""
+_RUN = pa.schema({"key": pa.int64(), "row": pa.int32(), "count": pa.int32(), "sources": pa.uint16()})
 
 
-def _files(workspace: Workspace, table: str) -> list[str]:
-    return [_literal(part) for part in workspace.parts(table)]
+def _summed(pieces: list[pa.Table]) -> dict[str, Array]:
+    """The columns of a run: each pair of key and row once, in order."""
+    table = pa.concat_tables([_RUN.empty_table(), *pieces], promote_options="default")
+    keys, rows, counts, sources = (table[name].fill_null(0).to_numpy() for name in _RUN.names)
+    order = np.lexsort((rows, keys))
+    keys, rows, new = keys[order], rows[order], np.ones(len(order), bool)
+    new[1:] = (keys[1:] != keys[:-1]) | (rows[1:] != rows[:-1])
+    firsts = np.flatnonzero(new)
+    return {
+        "key": keys[firsts],
+        "row": rows[firsts],
+        "count": np.add.reduceat(counts[order], firsts, dtype=np.int32),
+        "sources": np.bitwise_or.reduceat(sources[order], firsts),
+    }
 
 
-def _literal(path: Path) -> str:
-    """A path as DuckDB wants it: it reads file names as patterns."""
-    return "".join(f"[{character}]" if character in "[*?" else character for character in str(path))
+def _write_run(path: Path, pieces: list[pa.Table]) -> None:
+    with atomic(path) as temporary, pa.ipc.new_file(str(temporary), _RUN) as file:
+        file.write_batch(pa.record_batch(_summed(pieces), _RUN))
 
 
-def _query(folder: Path, sql: str, **parameters: object) -> dict[str, Array]:
-    parameters |= {"links": _files(Workspace(folder), "links"), "titles": _literal(folder / "titles.parquet")}
-    with (
-        tempfile.TemporaryDirectory(prefix=".", dir=folder) as spill,
-        duckdb.connect(
-            config={"threads": 1, "memory_limit": _MEMORY_LIMIT, "temp_directory": spill}
-        ) as database,
-    ):
-        database.execute("SET enable_progress_bar = false; SET preserve_insertion_order = false")
-        return database.execute(sql, parameters).fetchnumpy()  # type: ignore[return-value]
+def _read_run(path: Path) -> pa.RecordBatch:
+    with pa.memory_map(str(path)) as file:
+        return pa.ipc.open_file(file).get_batch(0)
 
 
-def _count_inlinks(out: Path) -> None:
-    counted = _query(out.parent, _INLINKS)
-    inlinks = np.zeros(pq.read_metadata(out.parent / "titles.parquet").num_rows, np.int32)
-    inlinks[counted["row"]] = counted["count"]
-    write_array(out, inlinks)
+def _sum_partition(out: Path, names: Path) -> None:
+    """Write a partition's runs: of links by their exact text, and of links and names by folded text."""
+    folder, pieces = out.parents[1], [pq.read_table(names, columns=["key", "row", "sources"])]
+    if (path := folder / "links" / names.name).exists():
+        links = pq.read_table(path, columns=["exact", "key", "target", "count"])
+        # A link to no page stays, with no row: it is evidence for NIL.
+        counted = {"row": articles_of(folder, links["target"].to_numpy()), "count": links["count"]}
+        _write_run(folder / "anchors-runs" / out.name, [pa.table({"key": links["exact"]} | counted)])
+        pieces.append(pa.table({"key": links["key"]} | counted))
+    _write_run(out, pieces)
 
 
 @njit(cache=True)
@@ -80,10 +74,14 @@ def _strengths(counts: Array, sources: Array) -> Array:
     return strengths
 
 
-def _count_shard(out: Path, sql: str, parameters: dict[str, object]) -> None:
-    """Write the candidates of each key in a range, the likeliest first, without the hopeless ones."""
-    folder = out.parents[1]
-    found = _query(folder, sql, **parameters)
+def _count_shard(out: Path, runs: list[Path], low: int, high: int) -> None:
+    """Write the candidates of each key in (`low`, `high`], the likeliest first, without the hopeless."""
+    folder, pieces = out.parents[1], []
+    for run in map(_read_run, runs):
+        start, end = run["key"].to_numpy().searchsorted([low, high], side="right")
+        pieces.append(pa.table(run[start:end]))
+    found = _summed(pieces)
+    # A link to a disambiguation page says nothing of what its text means.
     listing = np.append(np.load(folder / "disambiguation.npy"), False)
     found = {name: column[~listing[found["row"]]] for name, column in found.items()}
     strength = _strengths(found["count"], found["sources"])
@@ -101,22 +99,32 @@ def _count_shard(out: Path, sql: str, parameters: dict[str, object]) -> None:
 
 
 def count_inlinks(workspace: Workspace) -> Array:
-    """How many links lead to each row."""
-    path = workspace.folder / "inlinks.npy"
-    workspace.run("Counting links", _count_inlinks, [(path,)])
-    return np.load(path)  # type: ignore[no-any-return]
+    """Write the runs, and return how many links lead to each row."""
+    tasks = [
+        (workspace.folder / "candidates-runs" / f"{part.stem}.arrow", part)
+        for part in workspace.parts("names")
+    ]
+    workspace.run("Counting links", _sum_partition, tasks)
+    inlinks = np.zeros(pq.read_metadata(workspace.folder / "titles.parquet").num_rows + 1, np.int32)
+    for run in map(_read_run, workspace.parts("anchors-runs")):
+        np.add.at(inlinks, run["row"].to_numpy(), run["count"].to_numpy())
+    return inlinks[:-1]
 
 
 def count_names(workspace: Workspace, popularity: Array, meanwhile: Callable[[], object]) -> None:
     """Write the tables `anchors`, by exact text, and `candidates`, by name. `popularity` breaks ties."""
     write_array(workspace.folder / "popularity.npy", popularity)
-    shards = 1 + sum(pq.read_metadata(part).num_rows for part in workspace.parts("links")) // _LINKS_A_SHARD
     tasks = []
-    for shard in range(shards):
-        keys = {"low": MASK * shard // shards + 1, "high": MASK * (shard + 1) // shards}
-        name = f"{shard:05}.parquet"
-        tasks.append(
-            (workspace.folder / "candidates" / name, _NAMES, keys | {"names": _files(workspace, "names")})
-        )
-        tasks.append((workspace.folder / "anchors" / name, _ANCHORS, keys))
+    for table in ("candidates", "anchors"):
+        runs = workspace.parts(f"{table}-runs")
+        shards = 1 + sum(len(_read_run(run)) for run in runs) // _ROWS_A_SHARD
+        tasks += [
+            (
+                workspace.folder / table / f"{at:05}.parquet",
+                runs,
+                MASK * at // shards,
+                MASK * (at + 1) // shards,
+            )
+            for at in range(shards)
+        ]
     workspace.run("Counting names", _count_shard, tasks, meanwhile)

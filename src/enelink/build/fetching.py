@@ -37,7 +37,7 @@ def _existing(path: Path) -> Path:
 def _room_beside_download(work: int, out: Path, folder: Path) -> int:
     """The room that the build needs on the download's disk. If it works on another, that is checked here."""
     # A stopped build has taken some of it already, and one of other input gives its room back.
-    work = max(0, work - sum(path.stat().st_size for path in work_root(out).rglob("*.parquet")))
+    work = max(0, work - sum(path.stat().st_size for path in work_root(out).glob("*/*/[0-9]*")))
     disk = _existing(out.parent)
     if disk.stat().st_dev == _existing(folder).stat().st_dev:
         return work

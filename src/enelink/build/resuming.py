@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import duckdb
 from filelock import FileLock, Timeout
 
 from enelink import data
@@ -65,9 +64,9 @@ def work_folder(out: Path, name: Callable[[], str], notify: Callable[[str], None
         folder.mkdir(parents=True, exist_ok=True)
         try:
             yield folder
-        except (OSError, duckdb.IOException, WorkersFailed) as error:
+        except (OSError, WorkersFailed) as error:
             raise EnelinkError(f"{error}. {kept}") from error
-        except (MemoryError, duckdb.OutOfMemoryException) as error:
+        except MemoryError as error:
             raise EnelinkError(f"out of memory; try fewer --workers. {kept}") from error
         except KeyboardInterrupt:
             notify(f"stopped. {kept}")

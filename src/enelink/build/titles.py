@@ -68,13 +68,16 @@ def _follow(step: Array, redirect: Array) -> Array:
     return np.where(np.append(redirect, True)[final], -1, final)[:-1].astype(np.int32)
 
 
+def articles_of(folder: Path, wanted: Array) -> Array:
+    """The article that each title's `exact_key` leads to, or -1, in a workspace whose titles are resolved."""
+    buckets, keys, targets = (np.asarray(np.load(folder / "index" / f"{name}.npy", "r")) for name in _INDEX)
+    return targets[find_all(buckets, keys, wanted)]  # type: ignore[no-any-return]
+
+
 def _find_neighbours(out: Path, pages: Path) -> None:
     """The rows of the `targets` of a partition's pages, end to end, and how many each page has."""
-    buckets, keys, final = (
-        np.load(out.parents[1] / "index" / f"{name}.npy", mmap_mode="r") for name in _INDEX
-    )
     targets = pq.read_table(pages, columns=["targets"])["targets"].combine_chunks()
-    found = final[find_all(np.asarray(buckets), np.asarray(keys), keys_of(targets.flatten())[0])]
+    found = articles_of(out.parents[1], keys_of(targets.flatten())[0])
     owners = pc.list_parent_indices(targets).to_numpy()
     with atomic(out) as temporary:
         np.savez(

@@ -70,7 +70,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
         raise EnelinkError(f"{folder}: not a knowledge base ({cause}); `enelink build` makes one")
     try:
         manifest = json.loads(path.read_bytes())
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise _damaged(path, "this is not valid JSON") from error
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise EnelinkError(f"{path}: not the manifest of a knowledge base")
