@@ -19,10 +19,11 @@ from enelink.text.keys import name_key, scatter
 from enelink.text.language import Language, language
 
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+_SHORTEST_EVENT = 4  # An edition's last words name it from this length on.
 _CUTS = 3  # How many of a title's beginnings, and of its endings, become names.
 _NOUNS = ("名詞", "接頭辞", "接尾辞", "形状詞", "word", "capitalised")
 # Names from these sources are looked for in running text. The others only supply candidates.
-MATCHED = by.WHOLE | by.STEM
+MATCHED = by.WHOLE | by.STEM | by.EDITION
 
 Name = tuple[str, int]
 
@@ -45,6 +46,8 @@ def spellings(name: str, source: int) -> Iterator[Name]:
     for short_source, form in short_forms(name, "article"):
         if short_source == by.STEM:
             yield form, by.STEM
+        if short_source == by.EDITION:
+            yield form, by.EDITION
         yield loose(form), short_source
 
 
@@ -56,10 +59,13 @@ def _names(
         yield title, source
     yield from spellings(name, source if name == title else by.BARE)
     if not redirect:
+        numbered = any(short == by.EDITION for short, _ in short_forms(name, "article"))
         for form, cut in _cut_forms(name, analyser):
             yield form, cut
             if cut == by.TAIL:  # 知事選挙 is also written 知事選.
                 yield loose(form), cut
+                if numbered and len(form) >= _SHORTEST_EVENT:
+                    yield loose(form), by.EDITION
         for other in opening:
             if other != name:
                 yield from spellings(other, by.OPENING)

@@ -13,17 +13,22 @@ from enelink.corpus.inline import parse_inline
 from enelink.corpus.reading import read_documents
 from enelink.ene.hierarchy import leaves_of
 from enelink.errors import EnelinkError
+from enelink.kb.names import STEM
 from enelink.linking.analysis import cut_points
-from enelink.linking.groups import GROUP_OF, GROUPS, leaf_mask
+from enelink.linking.groups import GROUP_OF, GROUPS, PERSON, leaf_mask
 from enelink.linking.recogniser_training import Example, Label
-from enelink.linking.variants import bare
+from enelink.linking.variants import bare, short_forms
 from enelink.text.codes import Array
 
 _LONGEST = 300
 # Tags that corpora use for spans that may or may not be names.
 _UNDECIDED = ("OPTIONAL", "rejectedBlock")
-_SWAPPED_HIDDEN = 0.5
+_SHORTENED = ("City", "Province")  # Types whose names mostly go without their suffix.
+_SWAPPED_HIDDEN = 0.4
 _FROM_GAZETTEER = 0.5
+_WITH_OFFICE = 0.2  # How often a person before one of `_PARTICLES` gets a title such as 将軍.
+_PARTICLES = tuple("はがのとをに")
+_BETWEEN_WORDS = (" ", " ", "\u3000", "の", "と", "、")
 
 
 @cache
@@ -55,7 +60,7 @@ def read_corpora(paths: Sequence[Path], encoding: str) -> list[Document]:
     """The documents of users' corpora, once every label is known to be a type."""
     documents = []
     for path in paths:
-        own = list(read_documents([path], encoding=encoding))
+        own = list(read_documents([path], encoding=encoding, answered_only=True))
         if not any(document.mentions for document in own):
             raise EnelinkError(f"{path}: the corpus has no mentions, so there is nothing to learn from it")
         for number, document in enumerate(own, 1):
@@ -86,14 +91,36 @@ class NameSwapper:
             for start, end, leaves in example.labels:
                 if leaves is not None and (group := self._group(leaves)) < GROUPS:
                     self._seen[group].append((example.text[start:end], leaves))
+        self._offices = [
+            bare(e.title) for e in entries if e.type == "Position_Vocation" and len(e.title) <= 3
+        ]
         for entry in entries:
             if (leaves := _mask(entry.type)) is not None:
-                names = (name for name in (bare(entry.title), *entry.aliases) if len(name) > 1)
+                names = [name for name in (bare(entry.title), *entry.aliases) if len(name) > 1]
+                if entry.type in _SHORTENED:
+                    names += [form for source, form in short_forms(entry.title, "article") if source == STEM]
                 self._listed[self._group(leaves)] += [(name, leaves) for name in names]
 
     @staticmethod
     def _group(leaves: Array) -> int:
         return int(GROUP_OF[leaves.argmax()])
+
+    def query(self, everyday: Sequence[str]) -> Example:
+        """A heading or a search query: a few names and everyday words, with no sentence around them."""
+        text, labels = "", []
+        for place in range(self._random.choice((1, 1, 2, 3))):
+            text += self._random.choice(_BETWEEN_WORDS) if place else ""
+            if self._random.random() < (0.6 if place else 0.2):
+                text += self._random.choice(everyday)
+            else:
+                name, leaves = self._other_name(self._random.choice(list(self._seen)))
+                labels.append(Label(len(text), len(text) + len(name), leaves))
+                text += name
+        return Example(text, labels)
+
+    def _other_name(self, group: int) -> tuple[str, Array]:
+        listed = self._listed[group] and self._random.random() < _FROM_GAZETTEER
+        return self._random.choice((self._listed if listed else self._seen)[group])
 
     def swap(self, example: Example) -> Example:
         """The sentence with other names."""
@@ -101,9 +128,15 @@ class NameSwapper:
         for start, end, leaves in example.labels:
             name = example.text[start:end]
             if leaves is not None and (group := self._group(leaves)) < GROUPS:
-                listed = self._listed[group] and self._random.random() < _FROM_GAZETTEER
-                name, leaves = self._random.choice((self._listed if listed else self._seen)[group])
+                name, leaves = self._other_name(group)
             text += example.text[done:start] + name
             labels.append(Label(len(text) - len(name), len(text), leaves))
+            bare_person = (
+                leaves is not None
+                and self._group(leaves) == PERSON
+                and example.text[end : end + 1] in _PARTICLES
+            )
+            if bare_person and self._offices and self._random.random() < _WITH_OFFICE:
+                text += self._random.choice(self._offices)
             done = end
         return Example(text + example.text[done:], labels, example.complete, _SWAPPED_HIDDEN)

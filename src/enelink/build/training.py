@@ -9,12 +9,15 @@ from enelink.build import examples, sentences
 from enelink.build.titles import TitleIndex
 from enelink.classify import gazetteer
 from enelink.corpus.documents import Document
+from enelink.ene.hierarchy import CLASS_INDEX
 from enelink.kb.names import NO_ARTICLE
 from enelink.kb.writing import ArrayWriter
 from enelink.linking import ranker_training, recogniser_training
+from enelink.linking.groups import COMMON, GROUP_OF
 from enelink.linking.linker import Linker
 from enelink.linking.ranker_training import Link, LinkedPassage
 from enelink.linking.recogniser_training import Example, Weights
+from enelink.linking.variants import bare
 from enelink.text.codes import Array
 from enelink.text.language import Language
 
@@ -29,8 +32,10 @@ def _epochs(
     shipped = sentences.shipped_sentences() if analyser.has_data else []
     entries = gazetteer.shipped() if analyser.has_data else []
     swapper = sentences.NameSwapper(shipped, entries)
+    everyday = [bare(entry.title) for entry in entries if GROUP_OF[CLASS_INDEX[entry.type]] >= COMMON]
     for _ in range(_EPOCHS_ADAPTING if adapting else _EPOCHS_FROM_NOTHING):
-        yield shipped + [swapper.swap(example) for example in shipped * (1 if adapting else 2)] + linked
+        swapped = [swapper.swap(example) for example in shipped * (1 if adapting else 2)]
+        yield shipped + swapped + [swapper.query(everyday) for _ in range(len(shipped) // 2)] + linked
     swapper, sampler = sentences.NameSwapper(corpus, entries), random.Random(0)
     for _ in range(_CORPUS_EPOCHS if corpus else 0):
         some = sampler.sample(shipped, int(_SHIPPED_BESIDE_CORPUS * len(shipped)))

@@ -1,5 +1,6 @@
 """The `enelink` command. Each command imports what it needs when it runs, to keep start-up short."""
 
+import gc
 import io
 import os
 import sys
@@ -7,6 +8,7 @@ import sys
 import typer
 
 from enelink.cli import annotate, build, corpus, evaluate, experiment, export, info, link, serve, type_of
+from enelink.cli.options import OWN_PROCESS
 from enelink.errors import EnelinkError
 
 app = typer.Typer(
@@ -32,8 +34,9 @@ def main() -> None:
     """Run a command, and turn each failure that a user can mend into one line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    gc.set_threshold(50_000)  # Imports and records make many objects and few cycles.
     try:
-        app(prog_name="enelink")
+        app(prog_name="enelink", obj=OWN_PROCESS)
     except BrokenPipeError:
         os._exit(1)
     except OSError as error:

@@ -76,7 +76,7 @@ def evaluate(
     for path in gold:
         by_title = titles or lists_titles(path, encoding)
         labels = list(read_labels(path, encoding=encoding, version=seed_version)) if by_title else []
-        documents = [] if by_title else list(read_documents([path], encoding=encoding))
+        documents = [] if by_title else list(read_documents([path], encoding=encoding, answered_only=True))
         try:
             if by_title:
                 report = evaluate_types(base, labels, level=level, threshold=threshold)

@@ -2,13 +2,21 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import enelink
-from enelink.cli.options import EncodingOption, EntitiesOption, KbOption, SchedulerOption, WorkersOption
+from enelink.cli.options import (
+    OWN_PROCESS,
+    EncodingOption,
+    EntitiesOption,
+    KbOption,
+    SchedulerOption,
+    WorkersOption,
+)
 from enelink.cli.table import table
 from enelink.corpus import html
 from enelink.corpus.documents import Document
@@ -46,6 +54,7 @@ _FORMATS: dict[str, tuple[bytes, Callable[[list[Document]], bytes], bytes]] = {
 
 
 def link(
+    context: typer.Context,
     files: Annotated[
         list[Path] | None,
         typer.Argument(metavar="[FILE...]", help="Text, JSON lines, CSV, brat or folders. Default: stdin."),
@@ -79,6 +88,7 @@ def link(
     from enelink.corpus.reading import read_documents
     from enelink.linking.options import Options, branches
     from enelink.streaming import link_stream
+    from enelink.text import kernels
     from enelink.workers import all_cores
 
     format = format or ("table" if sys.stdout.isatty() else "jsonl")
@@ -106,10 +116,14 @@ def link(
     else:
         raise EnelinkError("nothing to link: give a FILE or --text, or pipe text in")
     base = enelink.load(kb, entities=entities, encoding=encoding)
+    documents = iter(documents)
+    first = list(islice(documents, 2))
+    if context.obj == OWN_PROCESS and len(first) == 1 and len(first[0].text) <= kernels.WORTH_COMPILING:
+        kernels.interpret()
     head, render, foot = _FORMATS[format]
     sys.stdout.buffer.write(head)
     sys.stdout.buffer.writelines(
-        link_stream(base, documents, options, render, workers or all_cores(), scheduler)
+        link_stream(base, chain(first, documents), options, render, workers or all_cores(), scheduler)
     )
     sys.stdout.buffer.write(foot)
     sys.stdout.flush()

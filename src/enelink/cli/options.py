@@ -21,3 +21,6 @@ SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster, which shares your folders.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Write JSON.")]
+
+# The context's object when the process does nothing but run one command.
+OWN_PROCESS = "own process"

@@ -55,16 +55,26 @@ def _written() -> dict[str, str]:
     return {_spelling(label): label for label in reversed(_labels())}
 
 
+def known_leaves(label: str) -> tuple[str, ...]:
+    """`leaves_of` a label, or none if it is no type."""
+    written = label if label in _labels() else _written().get(_spelling(label))
+    return _leaves_of_written(written) if written else ()
+
+
 @cache
+def _leaves_of_written(label: str) -> tuple[str, ...]:
+    return tuple(leaf for node in _labels()[label] for leaf in leaves_under(node))
+
+
 def leaves_of(label: str) -> tuple[str, ...]:
     """The classes that a user's label allows.
 
     The label is a node or its Japanese name, in any letter case, or one of IREX's or Stockmark's
     coarse labels. An unknown one raises an error that suggests the nearest.
     """
-    written = label if label in _labels() else _written().get(_spelling(label))
-    if written is None:
+    leaves = known_leaves(label)
+    if not leaves:
         near = difflib.get_close_matches(_spelling(label), _written(), n=1, cutoff=0.4)
         hint = f"; did you mean {_written()[near[0]]!r}?" if near else ""
         raise EnelinkError(f"unknown type {label!r}{hint}")
-    return tuple(leaf for node in _labels()[written] for leaf in leaves_under(node))
+    return leaves

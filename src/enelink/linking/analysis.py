@@ -6,10 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from enelink import data
 from enelink.text.codes import Array, encode, span_key
+from enelink.text.kernels import kernel
 from enelink.text.keys import exact_key
 from enelink.text.language import Language, language
 
@@ -78,7 +78,7 @@ def _tag_table(code: str) -> Array:
     return np.array([*rows, (0, BREAK)], np.int64)
 
 
-@njit(cache=True)
+@kernel()
 def _tokens(folding: Array, codes: Array, ends: Array, tags: Array, table: Array, cuts: Array) -> Tokens:
     """Tokens from the analyser's, also cut at the sorted offsets `cuts`, and never before a combining mark."""
     most = len(ends) + len(cuts)

@@ -1,7 +1,6 @@
 """Within a passage, a short form or a bracketed abbreviation follows the full name."""
 
 import numpy as np
-from numba import njit
 
 from enelink.kb.names import NO_ARTICLE
 from enelink.linking.candidates import (
@@ -18,6 +17,7 @@ from enelink.linking.candidates import (
 )
 from enelink.linking.groups import LOCATION, PERSON
 from enelink.text.codes import LOWER, SPACE, UPPER, Array, script
+from enelink.text.kernels import kernel
 
 _OPENING, _CLOSING = (0x28, 0xFF08), (0x29, 0xFF09)
 _LEAD_INS = (ord("以"), ord("略"), ord("通"))  # 以下, 略称, 通称
@@ -26,7 +26,7 @@ _LOOK_BACK = 2000  # Mentions.
 _LEAST_STRENGTH = 0.15
 
 
-@njit(cache=True)
+@kernel()
 def _first_guess(table: Array, inlinks: Array) -> int:
     """The article that a mention means going by its name alone, or `NO_ARTICLE` if none is likely."""
     best, strongest = NO_ARTICLE, max(_LEAST_STRENGTH, table[0, LINKS])
@@ -39,7 +39,7 @@ def _first_guess(table: Array, inlinks: Array) -> int:
     return best
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _same(codes: Array, first: int, second: int, length: int) -> bool:
     at = 0
     while at < length and codes[first + at] == codes[second + at]:
@@ -47,7 +47,7 @@ def _same(codes: Array, first: int, second: int, length: int) -> bool:
     return at == length
 
 
-@njit(cache=True)
+@kernel()
 def _renames(codes: Array, long: Array, start: int, end: int, named: bool, person_or_place: bool) -> bool:
     """Whether a mention is another name for the span `long`, given in the brackets that follow that.
 
@@ -71,10 +71,11 @@ def _renames(codes: Array, long: Array, start: int, end: int, named: bool, perso
     for at in range(long[0], long[1]):
         matched += matched < end and codes[at] == codes[matched]
     alone = start - bracket == 1 and codes[end] in _CLOSING
-    return alone and not person_or_place and (matched == end or 2 * capitals > end - start)
+    contracts = matched == end and not _same(codes, long[0], start, end - start)
+    return alone and not person_or_place and (contracts or 2 * capitals > end - start)
 
 
-@njit(cache=True)
+@kernel()
 def follow_antecedents(tables: Array, mentions: Mentions, codes: Array, inlinks: Array) -> Array:
     """Add the articles of earlier mentions that a mention is short for. Returns each one's first guess."""
     offsets, uses, none = mentions.offsets, mentions.uses, np.int64(0)

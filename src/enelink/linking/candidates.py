@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from enelink.kb import names as by
 from enelink.kb.index import find
@@ -11,6 +10,7 @@ from enelink.kb.names import NO_ARTICLE, Names
 from enelink.linking.lexicon import MAX_NAME
 from enelink.linking.options import ALL_CANDIDATES
 from enelink.text.codes import Array, pair, span_key
+from enelink.text.kernels import kernel
 
 # Each mention has a table of candidates with these columns. Its row 0 is NIL, and unused rows are 0.
 ROW, LINKS, SOURCES, VARIANT_LINKS = range(4)
@@ -30,6 +30,7 @@ DATED = 1 << 25  # The edition of another candidate that a nearby year points to
 OF_TOPIC = 1 << 26  # The place that the passage is about and the mention make a name of the article.
 
 _WEAK = by.STEM | by.LOOSE | by.LISTED | by.ENDS
+_SPELT, _EVERY = by.WHOLE | by.LOOSE, -1
 _BY_PART = 6
 _YEAR_REACH = 300  # Characters.
 
@@ -43,9 +44,10 @@ class Mentions(NamedTuple):
     hints: Array  # For each mention, its row in `hint_masks`. Row 0 says that nothing is known.
     hint_masks: Array
     years: Array  # Rows of the offset and the value of each year that the batch names.
+    given: bool
 
 
-@njit(cache=True)
+@kernel()
 def pseudo_links(sources: int) -> float:
     """How many links it is worth that an article has a name from these sources."""
     return (
@@ -58,7 +60,7 @@ def pseudo_links(sources: int) -> float:
     )
 
 
-@njit(cache=True)
+@kernel()
 def add(table: Array, row: int, links: int, sources: int, variant_links: int) -> None:
     """Add evidence for an article. When the table is full, it takes the last place."""
     at = 0
@@ -75,13 +77,14 @@ def add(table: Array, row: int, links: int, sources: int, variant_links: int) ->
     table[at, VARIANT_LINKS] = max(table[at, VARIANT_LINKS], variant_links)
 
 
-@njit(cache=True)
-def add_named(table: Array, names: Names, key: int, found_by: int, wanted: int, kept: int, most: int) -> int:
+@kernel()
+def add_named(table: Array, names: Names, key: int, search: tuple[int, int, int, int]) -> int:
     """Add the articles of a variant of the mention, and return how many there were.
 
-    Those that have the variant from a `wanted` source or from links get the source `found_by`. The
-    others count only with a `kept` source.
+    The search is (found_by, wanted, kept, most). Articles that have the variant from a `wanted` source get
+    the source `found_by`. The others count only with a `kept` source.
     """
+    found_by, wanted, kept, most = search
     name, added = find(names.buckets, names.keys, key), 0
     if name >= 0:
         for at in range(names.starts[name], names.starts[name + 1]):
@@ -90,14 +93,14 @@ def add_named(table: Array, names: Names, key: int, found_by: int, wanted: int, 
                 np.int64(names.sources[at]),
                 np.int64(names.counts[at]),
             )
-            sources = found_by if stored & wanted or (links and wanted & by.TITLE) else stored & kept
+            sources = found_by if stored & wanted or (links and wanted & by.LOOSE) else stored & kept
             if sources and row != NO_ARTICLE and added < most:
                 add(table, row, np.int64(0), sources, links + int(pseudo_links(stored)))
                 added += 1
     return added
 
 
-@njit(cache=True)
+@kernel()
 def _add_by_parts(table: Array, names: Names, folding: Array, codes: Array, bounds: Array) -> None:
     """Add the articles whose names are, or share, the longest runs of a mention's last and first tokens."""
     for side in range(2):
@@ -106,55 +109,11 @@ def _add_by_parts(table: Array, names: Names, folding: Array, codes: Array, boun
         for dropped in range(1, len(bounds) - 1):
             start, end = (bounds[dropped], bounds[-1]) if side else (bounds[0], bounds[-1 - dropped])
             if end - start > 1 and added < _BY_PART:
-                key, most = span_key(folding, codes, start, end), np.int64(_BY_PART)
-                added += add_named(
-                    table, names, key, found_by, np.int64(by.WHOLE | by.LOOSE | shared), np.int64(0), most
-                )
+                key = span_key(folding, codes, start, end)
+                added += add_named(table, names, key, (found_by, _SPELT | shared, 0, _BY_PART))
 
 
-@njit(cache=True)
-def gather(
-    names: Names, folding: Array, codes: Array, bounds: Array, offsets: Array, variants: Array
-) -> Array:
-    """Each mention's table of candidates, from its text and its rows of `variants.mention_variants`."""
-    tables = np.zeros((len(offsets), MAX_CANDIDATES, 4), np.int64)
-    whole, none, few = np.int64(by.WHOLE | by.LOOSE), np.int64(0), np.int64(4)
-    for mention in range(len(offsets)):
-        table, start, end = tables[mention], offsets[mention, 0], offsets[mention, 1]
-        table[0, ROW] = NO_ARTICLE
-        if end - start > 2 * MAX_NAME:
-            continue
-        key = span_key(folding, codes, start, end)
-        name, named = find(names.buckets, names.keys, key), False
-        if name >= 0:
-            place = 1
-            for at in range(names.starts[name], names.starts[name + 1]):
-                here = place * (names.rows[at] != NO_ARTICLE)
-                table[here, ROW], table[here, LINKS] = names.rows[at], names.counts[at]
-                table[here, SOURCES] = names.sources[at]
-                named = named or (here > 0 and (names.sources[at] & by.WHOLE > 0 or names.counts[at] > 1))
-                place += here > 0
-        for at in range(0, variants.shape[1], 2):
-            kind, variant = variants[mention, at], variants[mention, at + 1]
-            if kind == by.LOOSE and variant != key:
-                add_named(table, names, variant, np.int64(RESPELT), whole, np.int64(-1), 3 * few)
-            elif kind in (by.STEM, by.ENDS):
-                add_named(table, names, variant, np.int64(SHORTENED), whole | by.STEM | by.ENDS, none, few)
-            elif kind in (by.LAST, by.FIRST) and not named:
-                found_by = np.int64(SAME_LAST if kind == by.LAST else SAME_FIRST)
-                add_named(table, names, variant, found_by, kind | by.HEAD * (kind == by.FIRST), none, 2 * few)
-        if not named:
-            _add_by_parts(
-                table,
-                names,
-                folding,
-                codes,
-                bounds[np.searchsorted(bounds, start) : np.searchsorted(bounds, end) + 1],
-            )
-    return tables
-
-
-@njit(cache=True)
+@kernel()
 def count_of(table: Array) -> int:
     """How many rows of a table are in use, NIL's included."""
     count = 1
@@ -163,7 +122,52 @@ def count_of(table: Array) -> int:
     return count
 
 
-@njit(cache=True)
+@kernel()
+def gather(names: Names, folding: Array, codes: Array, offsets: Array, variants: Array) -> Array:
+    """Each mention's table of candidates, from its text and its row of `variants.mention_variants`."""
+    tables = np.zeros((len(offsets), MAX_CANDIDATES, 4), np.int64)
+    for mention in range(len(offsets)):
+        table, start, end = tables[mention], offsets[mention, 0], offsets[mention, 1]
+        table[0, ROW] = NO_ARTICLE
+        key = span_key(folding, codes, start, min(end, start + 2 * MAX_NAME))
+        name, place = find(names.buckets, names.keys, key), 1
+        if name >= 0:
+            for at in range(names.starts[name], names.starts[name + 1]):
+                here = place * (names.rows[at] != NO_ARTICLE)
+                table[here, ROW], table[here, LINKS] = names.rows[at], names.counts[at]
+                table[here, SOURCES] = names.sources[at]
+                place += here > 0
+        for at in range(0, variants.shape[1], 2):
+            kind, variant = variants[mention, at], variants[mention, at + 1]
+            if kind == by.LOOSE and variant != key:
+                add_named(table, names, variant, (RESPELT, _SPELT, _EVERY, 12))
+            elif kind in (by.STEM, by.ENDS):
+                add_named(table, names, variant, (SHORTENED, _SPELT | by.STEM | by.ENDS, 0, 4))
+    return tables
+
+
+@kernel()
+def widen(
+    tables: Array, names: Names, folding: Array, codes: Array, bounds: Array, offsets: Array, variants: Array
+) -> None:
+    """For each mention that is no article's name, add the articles that share a part of it."""
+    for mention in range(len(tables)):
+        table, start, end = tables[mention], offsets[mention, 0], offsets[mention, 1]
+        settled = end - start > MAX_NAME
+        for at in range(1, count_of(table)):
+            settled |= (table[at, SOURCES] & (by.WHOLE | RESPELT) > 0) | (table[at, LINKS] > 1)
+        if settled:
+            continue
+        for at in range(0, variants.shape[1], 2):
+            if variants[mention, at] == by.LAST:
+                add_named(table, names, variants[mention, at + 1], (SAME_LAST, by.LAST, 0, 8))
+            elif variants[mention, at] == by.FIRST:
+                add_named(table, names, variants[mention, at + 1], (SAME_FIRST, by.FIRST, 0, 8))
+        first, last = np.searchsorted(bounds, start), np.searchsorted(bounds, end)
+        _add_by_parts(table, names, folding, codes, bounds[first : last + 1])
+
+
+@kernel()
 def nearest_year(years: Array, start: int, end: int, low: int, high: int) -> int:
     """The year between the offsets `low` and `high` that is named closest to a span, or 0."""
     after = np.searchsorted(years[:, 0], start)
@@ -176,7 +180,7 @@ def nearest_year(years: Array, start: int, end: int, low: int, high: int) -> int
     return year
 
 
-@njit(cache=True)
+@kernel()
 def add_editions(tables: Array, mentions: Mentions, starts: Array, names: Names, series_keys: Array) -> None:
     """Add the editions of the first candidates that the nearest year points to, with their evidence."""
     for passage in range(len(mentions.passages) - 1):

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from enelink.kb.names import NO_ARTICLE
 from enelink.linking.candidates import ROW, Mentions, count_of, nearest_year
 from enelink.text.codes import Array, pair, span_key
+from enelink.text.kernels import kernel
 from enelink.text.terms import RARITY_SLOTS, terms_at
 
 # The columns of a candidate's fit.
@@ -21,11 +21,12 @@ from enelink.text.terms import RARITY_SLOTS, terms_at
     LINKS_OUT,  # How many of the passage's other entities the article links to.
     LINKED_TO,  # Whether one of those links to the article.
     ELSEWHERE,  # Whether another name in the passage means the article.
+    HAS_HOME,
     HOME_IN_VIEW,  # Whether the passage names the article's country, or something else from there.
     YEAR_IN_PASSAGE,
     YEAR_NEAREST,
     YEAR_IN_SENTENCE,
-) = range(13)
+) = range(14)
 # Kinds of fact. A sentence's start is one too. Plain ints would make numba compile a kernel for each.
 _TERM, _ENTITY, _NEIGHBOUR, _HOME, _YEAR = np.arange(-5, 0)
 _SEVERAL, _NOBODY = np.int64(-1), np.int64(0)
@@ -50,7 +51,7 @@ class Articles(NamedTuple):
     titles: Array
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _place(facts: Array, kind: int, value: int) -> int:
     """Where a fact stands, or would stand, in an open hash table of rows of key and witness, or of key and count."""
     key = (kind << 32) + value
@@ -60,26 +61,26 @@ def _place(facts: Array, kind: int, value: int) -> int:
     return at
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _set(facts: Array, kind: int, value: int, to: int) -> None:
     at = _place(facts, kind, value)
     facts[at, 0], facts[at, 1] = (kind << 32) + value, to
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _note(facts: Array, kind: int, value: int, witness: int) -> None:
     """Record a fact with the key of the name that shows it, so that a name cannot support itself."""
     earlier = facts[_place(facts, kind, value), 1]
     _set(facts, kind, value, witness if earlier == 0 or earlier == witness else _SEVERAL)
 
 
-@njit(cache=True, forceinline=True)
+@kernel(forceinline=True)
 def _holds(facts: Array, kind: int, value: int, apart_from: int) -> bool:
     witness = facts[_place(facts, kind, value), 1]
     return bool((witness != 0) & (witness != apart_from))
 
 
-@njit(cache=True)
+@kernel()
 def _facts(
     articles: Articles, terms: Array, sentences: Array, guesses: Array, witnesses: Array, years: Array
 ) -> Array:
@@ -105,7 +106,7 @@ def _facts(
     return facts
 
 
-@njit(cache=True)
+@kernel()
 def _fit_terms(
     out: Array, terms: Array, titled: int, rarity: Array, facts: Array, sentence: int, own: Array
 ) -> None:
@@ -130,7 +131,7 @@ def _fit_terms(
                 out[TITLE_IN_SENTENCE] += in_title
 
 
-@njit(cache=True)
+@kernel()
 def fits(
     articles: Articles,
     folding: Array,
@@ -169,6 +170,7 @@ def fits(
                 out[at, LINKED_TO] = _holds(facts, _NEIGHBOUR, row, own)
                 out[at, ELSEWHERE] = _holds(facts, _ENTITY, row, own)
                 if articles.homes[row] >= 0:
+                    out[at, HAS_HOME] = 1
                     out[at, HOME_IN_VIEW] = _holds(facts, _HOME, np.int64(articles.homes[row]), own)
                 year = np.int64(articles.years[row])
                 if year:

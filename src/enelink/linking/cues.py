@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from enelink import data
 from enelink.kb.names import KNOWN, Lexicon
 from enelink.linking.groups import mask_under
 from enelink.linking.lexicon import longest_matches, small_lexicon
 from enelink.text.codes import Array, frozen
+from enelink.text.kernels import kernel
 
 _AFTER, _BEFORE, _SENTENCE = range(3)
 _PLACES = {"after": _AFTER, "before": _BEFORE, "sentence": _SENTENCE}
@@ -38,7 +38,7 @@ def load_cues(folding: Array) -> Cues:
     return Cues(lexicon, frozen(rows), frozen(np.array([_PLACES[row[1]] for row in table])), frozen(weights))
 
 
-@njit(cache=True)
+@kernel()
 def sentence_bounds(codes: Array) -> Array:
     """For each character, the offsets at which its sentence starts and ends."""
     bounds, start = np.empty((len(codes), 2), np.int64), 0
@@ -50,7 +50,7 @@ def sentence_bounds(codes: Array) -> Array:
     return bounds
 
 
-@njit(cache=True)
+@kernel()
 def count_cues(cues: Cues, folding: Array, codes: Array, sentences: Array, offsets: Array) -> Array:
     """How often each row of cues fires for each mention."""
     matches = longest_matches(
@@ -72,11 +72,11 @@ def count_cues(cues: Cues, folding: Array, codes: Array, sentences: Array, offse
             )
             for row in range(len(cues.places)):
                 if cues.rows[matches[at, 2]] >> row & 1 and fires[cues.places[row]]:
-                    counts[mention, row] = min(counts[mention, row] + 1, 2)
+                    counts[mention, row] = min(counts[mention, row] + 1, 3)
     return counts
 
 
-@njit(cache=True, forceinline=True, fastmath=True)
+@kernel(forceinline=True, fastmath=True)
 def cue_score(counts: Array, weights: Array) -> float:
     """What a mention's cues say for a leaf, given its rows of `count_cues` and of `Cues.weights`."""
     score = np.float32(0)

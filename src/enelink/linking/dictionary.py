@@ -1,7 +1,6 @@
 """The fastest method: the longest matches in the lexicon, each linked by its prior alone."""
 
 import numpy as np
-from numba import njit
 
 from enelink.kb.names import DOUBTFUL, NO_ARTICLE, Lexicon, Names
 from enelink.linking.analysis import Batch
@@ -9,9 +8,10 @@ from enelink.linking.groups import GROUP_OF, NONE, UNLINKED
 from enelink.linking.lexicon import longest_matches
 from enelink.linking.linker import Linker
 from enelink.text.codes import DIGIT, HIRAGANA, OTHER, Array, script
+from enelink.text.kernels import kernel
 
 
-@njit(cache=True)
+@kernel()
 def _names(lexicon: Lexicon, folding: Array, codes: Array) -> tuple[Array, Array]:
     matches = longest_matches(lexicon, folding, codes, np.int64(DOUBTFUL), np.zeros(0, np.bool_))
     offsets, positions, count = np.empty((len(matches), 2), np.int64), np.empty(len(matches), np.int64), 0
@@ -32,7 +32,7 @@ def find_names(linker: Linker, batch: Batch) -> tuple[Array, Array]:
     return _names(linker.lexicon, linker.folding, batch.codes)
 
 
-@njit(cache=True)
+@kernel()
 def likeliest(names: Names, lexicon: Lexicon, types: Array, positions: Array) -> tuple[Array, Array, Array]:
     """The type, the row and the prior of each name's first candidate."""
     leaves, rows = np.empty(len(positions), np.int64), np.empty(len(positions), np.int64)

@@ -4,7 +4,6 @@ from collections import namedtuple
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from enelink import data
 from enelink.ene.hierarchy import CLASS_INDEX, CONCEPT, IGNORED
@@ -18,6 +17,7 @@ from enelink.linking.cues import cue_score
 from enelink.linking.groups import COMMON, GROUP_OF, GROUPS, LOCATION, PERSON
 from enelink.linking.likeness import COMPARED, common_length, read_bare, same_start
 from enelink.text.codes import KANJI, Array, script
+from enelink.text.kernels import kernel
 
 # The table starts with a feature for each bit of a candidate's sources. `F` gives each name its column.
 TABLE = data.rows("linking/ranker.tsv")
@@ -28,10 +28,11 @@ F: Any = _Columns(*range(FEATURES))
 _CONCEPT, _IGNORED = CLASS_INDEX[CONCEPT], CLASS_INDEX[IGNORED]
 _NAMED = by.WHOLE | by.LOOSE | by.LISTED | via.RESPELT
 _PARTIAL = by.HEAD | by.TAIL | by.EDITION | via.SAME_FIRST | via.SAME_LAST | via.STARTS_WITH | via.ENDS_WITH
+_ONE_CUE = 2.5  # One word of sport in a sentence does not make it a match report.
 _COARSEST = 100  # A hint that allows so many leaves says less than the text does.
 
 
-@njit(cache=True)
+@kernel()
 def _name_features(
     x: Array, candidate: Array, links: int, strength: float, named: bool, inlinks: int
 ) -> None:
@@ -55,7 +56,7 @@ def _name_features(
     x[F.unnamed_follows] = x[F.antecedent] * (not named)
 
 
-@njit(cache=True)
+@kernel()
 def _spelling_features(x: Array, folding: Array, mention: Array, title: Array, titled: bool) -> None:
     """How alike the mention and the bare title are. The mention is `titled` if it is any page's title."""
     equal = same_start(mention, title) == len(mention) == len(title)
@@ -76,7 +77,7 @@ def _spelling_features(x: Array, folding: Array, mention: Array, title: Array, t
     x[F.length] = np.log(len(mention))
 
 
-@njit(cache=True)
+@kernel()
 def _type_features(x: Array, leaf: int, sure: float, uses: Array, cues: float, best_cues: float) -> None:
     """How the candidate's type suits the mention's use. `best_cues` is the highest among its rivals."""
     group, person = GROUP_OF[leaf], uses[PERSON]
@@ -89,13 +90,14 @@ def _type_features(x: Array, leaf: int, sure: float, uses: Array, cues: float, b
     x[F.concept] = leaf == _CONCEPT
     x[F.ignored] = leaf == _IGNORED
     x[F.outcued] = sure**2 * max(best_cues - cues, 0)
-    x[F.cued] = sure**2 * min(max(cues, 0), 5) * max(x[F.stem], x[F.team]) * x[F.short]
+    x[F.cued] = sure**2 * min(max(cues, 0), 5) * x[F.stem] * x[F.short]
+    x[F.team_in_report] = sure**2 * min(max(cues - _ONE_CUE, 0), 5) * x[F.team]
     x[F.person_follows] = x[F.antecedent] * (group == PERSON) * min(1.0, 0.5 + 2 * person)
     x[F.address_ends_with] = x[F.ends_with] * (group == LOCATION) * uses[LOCATION]
     x[F.person_by_part] = person * x[F.short] * max(x[F.last_part], x[F.first_part], x[F.head], x[F.tail])
 
 
-@njit(cache=True)
+@kernel()
 def _hint_features(x: Array, sure: float, suits: bool, leaves: int, rival_suits: bool) -> None:
     """How the candidate's type suits a given mention's, which allows so many `leaves`."""
     x[F.hint_fits] = suits * sure * x[F.short] * (1 - x[F.partial])
@@ -105,7 +107,7 @@ def _hint_features(x: Array, sure: float, suits: bool, leaves: int, rival_suits:
         x[F.use] = x[F.use_if_short] = x[F.outcued] = 0
 
 
-@njit(cache=True)
+@kernel()
 def _context_features(x: Array, seen: Array, year: int, narrow: bool, same_type: bool) -> None:
     """How the candidate fits the passage. It is `narrow` if the mention is a common noun with its own article."""
     terms, unseen = max(seen[fit.TITLE_TERMS], 1.0), seen[fit.TITLE_TERMS] - seen[fit.TITLE_IN_PASSAGE]
@@ -123,7 +125,8 @@ def _context_features(x: Array, seen: Array, year: int, narrow: bool, same_type:
     support = (
         seen[fit.HOME_IN_VIEW] + seen[fit.LINKS_OUT] + x[F.antecedent] + x[F.dated_edition] + x[F.of_topic]
     )
-    x[F.too_specific] = narrow & (support == 0)
+    x[F.beside_common_noun] = narrow & (support == 0)
+    x[F.too_specific] = x[F.beside_common_noun] * seen[fit.HAS_HOME] * same_type
     x[F.specific_and_at_home] = (narrow & same_type) * seen[fit.HOME_IN_VIEW] * (1 - x[F.short])
     x[F.year_absent] = (year > 0) * (1 - seen[fit.YEAR_IN_PASSAGE]) * (1 - x[F.written_as_title])
     dated = max(1 - x[F.partial], x[F.edition], x[F.tail])
@@ -132,7 +135,7 @@ def _context_features(x: Array, seen: Array, year: int, narrow: bool, same_type:
     x[F.year_in_sentence] = seen[fit.YEAR_IN_SENTENCE] * dated
 
 
-@njit(cache=True)
+@kernel()
 def _nil_features(x: Array, nil: Array, links: int, person: float, length: int, weak_candidates: int) -> None:
     x[F.nil] = 1
     x[F.nil_link_share] = nil[LINKS] / (links + 0.5)
@@ -145,7 +148,7 @@ def _nil_features(x: Array, nil: Array, links: int, person: float, length: int, 
     x[F.nil_many_weak_candidates] = np.log1p(weak_candidates)
 
 
-@njit(cache=True)
+@kernel()
 def describe(
     articles: Articles,
     folding: Array,
@@ -185,6 +188,7 @@ def describe(
         _nil_features(out[first], table[0], links, uses[PERSON], end - start, (count - 1) * (not named))
         out[first, F.nil_titled], out[first, F.nil_named] = titled, named
         out[first, F.nil_known] *= not named
+        out[first, F.nil_in_raw_text] = not (named or mentions.given)
         out[first, F.nil_antecedent] *= 1 - 0.5 * titled
         for at in range(1, count):
             x, row = out[first + at], table[at, ROW]

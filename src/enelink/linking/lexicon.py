@@ -3,21 +3,20 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
 
 from enelink.kb.index import buckets_of, find
 from enelink.kb.names import KNOWN, Lexicon
 from enelink.text import codes as scripts
 from enelink.text.codes import Array, encode, extend, frozen, starts_of, word_script
+from enelink.text.kernels import kernel, share
 from enelink.text.keys import name_key, scatter
 
-register_jitable(find)
+share(find)
 
 MAX_NAME = 80  # Characters. Longer names are not looked for.
 
 
-@njit(cache=True)
+@kernel()
 def find_all(buckets: Array, keys: Array, wanted: Array) -> Array:
     """The position of each key, or -1."""
     positions = np.empty(len(wanted), np.int64)
@@ -31,14 +30,14 @@ def empty_prefixes(names: int) -> Array:
     return np.zeros(1 << (3 * names + 64).bit_length(), np.uint8)
 
 
-@njit(cache=True, inline="always")
+@kernel(forceinline=True)
 def may_begin(prefixes: Array, key: int) -> bool:
     """False if no name begins with the text that has this key."""
     bit = scatter(key) & (8 * len(prefixes) - 1)
     return bool(prefixes[bit >> 3] >> (bit & 7) & 1)
 
 
-@njit(cache=True)
+@kernel()
 def add_prefixes(prefixes: Array, folding: Array, codes: Array, starts: Array) -> None:
     """Set the bits of the beginnings of the names that lie end to end in `codes`."""
     for name in range(len(starts) - 1):
@@ -60,7 +59,7 @@ def small_lexicon(words: Sequence[str], folding: Array) -> tuple[Lexicon, Array]
     return Lexicon(*map(frozen, (buckets_of(keys), keys, prefixes, types, grades))), positions
 
 
-@njit(cache=True)
+@kernel()
 def _may_end(codes: Array, end: int) -> bool:
     """Whether a word may end here, going by scripts alone."""
     if end == len(codes):
@@ -76,7 +75,7 @@ def _may_end(codes: Array, end: int) -> bool:
     return last != following or last != scripts.KATAKANA
 
 
-@njit(cache=True)
+@kernel()
 def longest_matches(lexicon: Lexicon, folding: Array, codes: Array, least_grade: int, cuts: Array) -> Array:
     """Rows of start, end and position in the lexicon: the longest names from left to right.
 

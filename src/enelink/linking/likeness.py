@@ -1,14 +1,14 @@
 """Comparing a mention with a title, character by character."""
 
 import numpy as np
-from numba import njit
 
 from enelink.text.codes import Array, extend
+from enelink.text.kernels import kernel
 
 COMPARED = 40  # Characters of a mention and of a title.
 
 
-@njit(cache=True)
+@kernel()
 def read_bare(codes: Array, utf8: Array) -> int:
     """Fill `codes` with a stored title up to its qualifier, and return how many they are."""
     at = length = 0
@@ -24,7 +24,7 @@ def read_bare(codes: Array, utf8: Array) -> int:
     return length
 
 
-@njit(cache=True)
+@kernel()
 def same_start(first: Array, second: Array) -> int:
     """How many characters two texts begin with alike."""
     at = 0
@@ -33,7 +33,7 @@ def same_start(first: Array, second: Array) -> int:
     return at
 
 
-@njit(cache=True)
+@kernel()
 def common_length(folding: Array, first: Array, second: Array) -> int:
     """The length of the longest subsequence that two short texts share, whatever their width and case."""
     unmatched = (1 << len(first)) - 1  # The bit-parallel form: each zero bit is one shared character.

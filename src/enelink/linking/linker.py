@@ -1,8 +1,8 @@
 """The default method, on batches of passages: from text or given spans to ranked candidates."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Found(NamedTuple):
     uses: Array
     leaf_features: Array
     bounds: Array
+    given: bool = False
 
     def only(self, kept: Array) -> "Found":
         """Some of the mentions."""
@@ -43,6 +44,16 @@ class Ranking(NamedTuple):
     firsts: Array
     features: Array
     cue_counts: Array
+
+
+class Withholding(Protocol):
+    """What training keeps from the ranker. Both take and return tables of candidates."""
+
+    def discount(self, tables: Array) -> Array:
+        """Take out the links of the mention's own page."""
+
+    def hide(self, tables: Array) -> Array:
+        """Take out that page, some other articles, and the candidates left without evidence."""
 
 
 def lexicon_of(arrays: Arrays) -> Lexicon:
@@ -100,7 +111,7 @@ class Linker:
             self.arrays["recogniser.spans"], given, described, tokens.bounds
         )
         uses[:, -1] = 1  # A given span may as well be a common noun.
-        return Found(offsets, uses, leaf_features, tokens.bounds)
+        return Found(offsets, uses, leaf_features, tokens.bounds, given=True)
 
     def rank(
         self,
@@ -108,22 +119,24 @@ class Linker:
         found: Found,
         hints: Sequence[int] | Array,
         hint_masks: Array,
-        withhold: Callable[[Array], Array] | None = None,
+        withholding: Withholding | None = None,
     ) -> Ranking:
-        """The candidates of each mention, with their features. Training passes them through `withhold`."""
+        """The candidates of each mention, with their features."""
         text, codes, folding = batch.text, batch.codes, self.folding
         starts = np.array(batch.starts)
         years = np.array(years_in(text), np.int64).reshape(-1, 2)
         passages = found.offsets[:, 0].searchsorted(starts)
-        mentions = Mentions(
-            found.offsets, passages, found.uses, np.asarray(hints, np.int64), frozen(hint_masks), years
-        )
+        places, masks = np.asarray(hints, np.int64), frozen(hint_masks)
+        mentions = Mentions(found.offsets, passages, found.uses, places, masks, years, found.given)
         keys = [mention_variants(text[start:end]) for start, end in found.offsets.tolist()]
         variants = np.array(keys, np.int64).reshape(-1, 2 * MAX_VARIANTS)
-        tables = candidates.gather(self.names, folding, codes, found.bounds, found.offsets, variants)
+        tables = candidates.gather(self.names, folding, codes, found.offsets, variants)
         topics.add_of_topic(tables, self.names, self.lexicon, folding, codes, starts, mentions)
-        if withhold:
-            tables = withhold(tables)
+        if withholding:
+            tables = withholding.hide(withholding.discount(tables))
+        candidates.widen(tables, self.names, folding, codes, found.bounds, found.offsets, variants)
+        if withholding:
+            tables = withholding.hide(tables)
         guesses = antecedents.follow_antecedents(tables, mentions, codes, self.articles.inlinks)
         if len(years):
             candidates.add_editions(tables, mentions, starts, self.names, self.arrays["pages.series_key"])

@@ -5,11 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from enelink.corpus.documents import Candidate, Mention
-from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, leaves_of
-from enelink.errors import EnelinkError
+from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, known_leaves
 from enelink.kb.catalogue import Catalogue
 from enelink.kb.names import NO_ARTICLE, WHOLE
 from enelink.linking import analysis, baselines, dictionary, ranker
@@ -22,6 +20,7 @@ from enelink.linking.options import Options
 from enelink.linking.own import OwnEntity
 from enelink.linking.quantities import find_quantities
 from enelink.text.codes import Array
+from enelink.text.kernels import kernel
 from enelink.text.keys import name_key
 
 _ANYTHING = np.ones((1, len(CLASSES)), np.bool_)
@@ -44,13 +43,10 @@ class Passage(NamedTuple):
 @lru_cache(maxsize=1024)
 def _hint(label: str | None) -> Array | None:
     """The leaves that a given mention's type allows. A label that is no type says nothing."""
-    try:
-        return leaf_mask(leaves_of(label)) if label else None
-    except EnelinkError:
-        return None
+    return leaf_mask(leaves) if label and (leaves := known_leaves(label)) else None
 
 
-@njit(cache=True)
+@kernel()
 def _keep_longest(offsets: Array, characters: int) -> Array:
     """Which of some spans stay when the longer of two that overlap wins, and on a tie the earlier in the list."""
     taken, kept = np.zeros(characters, np.bool_), np.zeros(len(offsets), np.bool_)
@@ -164,7 +160,7 @@ class Methods:
         best = sorted((pair for pair in scored if pair[0] != NO_ARTICLE), key=lambda pair: -pair[1])
         return tuple(
             Candidate(
-                self._identify(row)[0], CLASSES[types[row, 0]], self._identify(row)[1], round(chance, 4)
+                self._identify(row)[0], CLASSES[types[row, 0]], self._identify(row)[1], round(chance, 3)
             )
             for row, chance in best[: options.candidates]
         )
@@ -182,7 +178,7 @@ class Methods:
             [self._runners_up(own, options) for own in scored] if options.candidates else [None] * len(rows)
         )
         identify = self._identify
-        columns = offsets.tolist(), leaves.tolist(), rows.tolist(), confidence.round(4).tolist(), others
+        columns = offsets.tolist(), leaves.tolist(), rows.tolist(), confidence.round(3).tolist(), others
         return [
             (start, end, CLASSES[leaf], *identify(row), chance, candidates, None)
             for (start, end), leaf, row, chance, candidates in zip(*columns, strict=True)
@@ -230,6 +226,5 @@ class Methods:
             linker.arrays["recogniser.leaves"],
             ranking.cue_counts,
             linker.cues.weights,
-            options.given,
         )
         return self._answers(found.offsets, leaves, rows, confidence, scored, options)

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from enelink.kb.names import NO_ARTICLE
 from enelink.linking.candidates import ROW, Mentions
@@ -12,6 +11,7 @@ from enelink.linking.cues import cue_score
 from enelink.linking.groups import COMMON, ERA, GROUP_OF, GROUPS, UNLINKED
 from enelink.linking.recogniser import leaf_scores, softmax
 from enelink.text.codes import Array
+from enelink.text.kernels import kernel
 
 HIDDEN = 32
 _TRUST = 15  # How many times likelier another use must be to outweigh the sure type of an article.
@@ -25,11 +25,11 @@ class RankerWeights(NamedTuple):
     out_of_hidden: Array
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def probabilities(features: Array, firsts: Array, weights: RankerWeights) -> Array:
     """Each candidate's probability among those of its mention."""
     linear, into, out = weights
-    scores, hidden = np.zeros(len(features), np.float32), np.zeros(HIDDEN, np.float32)
+    scores, hidden = np.zeros(len(features)), np.zeros(HIDDEN, np.float32)
     for at in range(len(features)):
         for feature in range(len(linear)):
             value = features[at, feature]
@@ -45,7 +45,7 @@ def probabilities(features: Array, firsts: Array, weights: RankerWeights) -> Arr
     return scores
 
 
-@njit(cache=True)
+@kernel()
 def likeliest(tables: Array, firsts: Array, chances: Array) -> tuple[Array, Array]:
     """The row of each mention's answer, and its probability."""
     rows, confidence = np.empty(len(tables), np.int64), np.empty(len(tables))
@@ -55,7 +55,7 @@ def likeliest(tables: Array, firsts: Array, chances: Array) -> tuple[Array, Arra
     return rows, confidence
 
 
-@njit(cache=True)
+@kernel()
 def settle_types(
     articles: Articles,
     mentions: Mentions,
@@ -64,13 +64,13 @@ def settle_types(
     leaf_weights: Array,
     cue_counts: Array,
     cue_weights: Array,
-    given: bool,
 ) -> Array:
     """Each mention's type: its article's, unless its hint or its use in the text says otherwise.
 
-    A mention that turns out to be a time or a number loses its article in `rows`. Only a `given` span
+    A mention that turns out to be a time or a number loses its article in `rows`. Only a given span
     that may be anything keeps the article of a named era, since its link is all that was asked for.
     """
+    given = mentions.given
     leaves, allowed = np.empty(len(rows), np.int64), np.empty(len(GROUP_OF), np.bool_)
     for mention, row in enumerate(rows):
         hint, uses = mentions.hint_masks[mentions.hints[mention]], mentions.uses[mention]
@@ -83,7 +83,7 @@ def settle_types(
             own, sure = articles.types[row, 0], articles.confidence[row, 0]
             support = uses[min(GROUP_OF[own], GROUPS)] * (1 + _TRUST * sure**4)
             cued = cue_score(cue_counts[mention], cue_weights[own]) > 1
-            if sure > 0.4 and (cued or support >= strongest or (GROUP_OF[own] >= COMMON and given)):
+            if sure > 0.4 and (cued or support >= strongest or uses[GROUPS] > 0.5):
                 leaves[mention] = own
         if leaves[mention] < 0:
             for leaf in range(len(hint)):

@@ -17,7 +17,7 @@ from enelink.text.codes import Array
 from enelink.text.keys import scatter
 
 # Nearly every link leads to an article, so NIL is learned by taking this share of articles away.
-_HIDDEN_PERCENT = 15
+_HIDDEN_PERCENT = 5
 _LINKS_A_BATCH = 250
 
 
@@ -39,25 +39,31 @@ class LinkedPassage(NamedTuple):
     own_links: Mapping[int, int] = MappingProxyType({})  # All the links of that article, by their row.
 
 
-def _hidden(rows: Array, salt: int) -> Array:
-    return scatter(rows + (salt << 32)) % 100 < _HIDDEN_PERCENT  # type: ignore[arg-type, return-value]
+class _Withholding(NamedTuple):
+    """The dump as it would be without each link's page, and without some articles that `salt` picks."""
 
+    links: Sequence[Link]
+    pages: Array
+    salt: int
 
-def _withhold(tables: Array, links: Sequence[Link], pages: Array, salt: int) -> Array:
-    """The candidates as they would be if a mention's page, and some articles, were not in the dump."""
-    for table, link in zip(tables, links, strict=True):
-        for row, count in link.own_links.items():
-            table[table[:, ROW] == row, LINKS] -= count
-    np.maximum(tables[:, :, LINKS], 0, out=tables[:, :, LINKS])
-    gone = _hidden(tables[:, :, ROW], salt) | (tables[:, :, ROW] == pages[:, None])
-    gone[:, 0] = False
-    # Links to an article that is not there are red links.
-    tables[:, 0, LINKS] += (tables[:, :, LINKS] * gone).sum(axis=1)
-    tables[gone | ((tables[:, :, LINKS] == 0) & (tables[:, :, SOURCES] == 0))] = 0
-    tables[:, 0, ROW] = NO_ARTICLE
-    unused = (tables[:, :, LINKS] == 0) & (tables[:, :, SOURCES] == 0)
-    unused[:, 0] = False
-    return np.take_along_axis(tables, unused.argsort(axis=1, kind="stable")[:, :, None], axis=1)
+    def is_hidden(self, rows: Array) -> Array:
+        return scatter(rows + (self.salt << 32)) % 100 < _HIDDEN_PERCENT  # type: ignore[arg-type, return-value]
+
+    def discount(self, tables: Array) -> Array:
+        for table, link in zip(tables, self.links, strict=True):
+            for row, count in link.own_links.items():
+                table[table[:, ROW] == row, LINKS] -= count
+        np.maximum(tables[:, :, LINKS], 0, out=tables[:, :, LINKS])
+        return tables
+
+    def hide(self, tables: Array) -> Array:
+        gone = self.is_hidden(tables[:, :, ROW]) | (tables[:, :, ROW] == self.pages[:, None])
+        gone |= (tables[:, :, LINKS] == 0) & (tables[:, :, SOURCES] == 0)
+        gone[:, 0] = False
+        # Links to an article that is not there are red links.
+        tables[:, 0, LINKS] += (tables[:, :, LINKS] * gone).sum(axis=1)
+        tables[gone] = 0
+        return tables[np.arange(len(tables))[:, None], gone.argsort(axis=1, kind="stable")]  # type: ignore[no-any-return]
 
 
 def _choices(linker: Linker, passages: Sequence[LinkedPassage], salt: int) -> Choices:
@@ -68,9 +74,8 @@ def _choices(linker: Linker, passages: Sequence[LinkedPassage], salt: int) -> Ch
     pages = np.repeat([passage.page for passage in passages], counts)
     anything = np.ones((1, len(linker.cues.weights)), bool)
     found = linker.read(batch, offsets)
-    ranking = linker.rank(
-        batch, found, [0] * len(links), anything, lambda t: _withhold(t, links, pages, salt)
-    )
+    withholding = _Withholding(links, pages, salt)
+    ranking = linker.rank(batch, found, [0] * len(links), anything, withholding)
     sizes = np.diff(ranking.firsts)
     right = (ranking.tables[:, :, ROW] == np.array([link.row for link in links])[:, None]).argmax(axis=1)
     right[right >= sizes] = 0
@@ -81,7 +86,7 @@ def _choices(linker: Linker, passages: Sequence[LinkedPassage], salt: int) -> Ch
         ranking.features[:, column] = np.log1p(np.maximum(np.expm1(ranking.features[:, column]) - own, 0))
     # Where the article exists and is no candidate, no answer is right.
     targets = np.array([link.row for link in links])
-    kept = (sizes > 1) & ((right > 0) | (targets == NO_ARTICLE) | _hidden(targets, salt))
+    kept = (sizes > 1) & ((right > 0) | (targets == NO_ARTICLE) | withholding.is_hidden(targets))
     return Choices.of(ranking.features[np.repeat(kept, sizes)], sizes[kept], right[kept])
 
 

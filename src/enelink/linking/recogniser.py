@@ -1,22 +1,23 @@
 """A semi-Markov model of names: each span gets a score for each group, and other tokens score 0."""
 
 import numpy as np
-from numba import njit
 
 from enelink.kb.names import LIKELY, Lexicon
 from enelink.linking.analysis import FIRST, LAST, Tokens
-from enelink.linking.groups import COMMON, GROUP_OF, GROUPS
+from enelink.linking.groups import COMMON, EVENT, GROUP_OF, GROUPS
 from enelink.linking.spans import BEGIN, END, LEAF_FEATURES, NAME, SLOTS, Features, describe, possible_spans
 from enelink.text.codes import HIRAGANA, Array, script
+from enelink.text.kernels import kernel
 
 # A token's feature has weights for the first token of a name, for any of its tokens, and for the last.
 TOKEN_WEIGHTS = 3 * GROUPS
 TABLE_SIZE = SLOTS + 256  # The last slot still has room for a weight for every leaf.
-# A common noun from the dictionary scores this a character: the longest wins, and yields to any name.
+# A common noun from the dictionary, or an event named like one (知事選), scores this for its length
+# squared: the longest wins, and yields to any name.
 _COMMON_SCORE = 1e-3
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def span_scores(
     weights: Array, token_features: Array, span_features: Array, spans: Array, first: int
 ) -> Array:
@@ -43,7 +44,7 @@ def span_scores(
     return scores
 
 
-@njit(cache=True)
+@kernel()
 def softmax(scores: Array) -> float:
     """Turn scores into probabilities in place, and return the log of their normaliser."""
     top, total = -np.inf, 0.0
@@ -57,7 +58,7 @@ def softmax(scores: Array) -> float:
     return top + np.log(total)  # type: ignore[no-any-return]
 
 
-@njit(cache=True)
+@kernel()
 def _best_path(spans: Array, gains: Array, tokens: int) -> Array:
     """The spans that do not overlap and together gain most, in order."""
     best, choice = np.zeros(tokens + 1), np.full(tokens + 1, -1)
@@ -77,7 +78,7 @@ def _best_path(spans: Array, gains: Array, tokens: int) -> Array:
     return chosen[:count]
 
 
-@njit(cache=True)
+@kernel()
 def _select(
     spans: Array, features: Array, scores: Array, chosen: Array, bounds: Array
 ) -> tuple[Array, Array, Array]:
@@ -93,7 +94,7 @@ def _select(
     return offsets, uses, leaf_features
 
 
-@njit(cache=True)
+@kernel()
 def recognise(
     weights: Array, lexicon: Lexicon, folding: Array, codes: Array, tokens: Tokens
 ) -> tuple[Array, Array, Array]:
@@ -117,7 +118,7 @@ def recognise(
         if (
             name >= 0
             and lexicon.grades[name] >= LIKELY
-            and GROUP_OF[lexicon.types[name]] == COMMON
+            and np.int64(GROUP_OF[lexicon.types[name]]) in (COMMON, EVENT)
             and tokens.roles[begin] & FIRST
             and tokens.roles[end - 1] & LAST
             and length > (2 if script(codes[tokens.bounds[begin]]) == HIRAGANA else 1)
@@ -126,14 +127,14 @@ def recognise(
     return _select(spans, features.spans, scores, _best_path(spans, gains, len(tokens.words)), tokens.bounds)
 
 
-@njit(cache=True)
+@kernel()
 def read_given(weights: Array, spans: Array, features: Features, bounds: Array) -> tuple[Array, Array, Array]:
     """What `recognise` returns, for spans that are given."""
     scores = span_scores(weights, features.tokens, features.spans, spans, np.int64(0))
     return _select(spans, features.spans, scores, np.arange(len(spans)), bounds)
 
 
-@njit(cache=True)
+@kernel()
 def leaf_scores(weights: Array, features: Array, allowed: Array) -> Array:
     """A span's score for each leaf, or minus infinity where it is not allowed."""
     scores = np.full(len(allowed), -np.inf, np.float32)

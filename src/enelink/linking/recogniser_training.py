@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from enelink.kb.names import Lexicon
 from enelink.linking import analysis
@@ -12,6 +11,7 @@ from enelink.linking.groups import GROUP_OF, GROUPS
 from enelink.linking.recogniser import TABLE_SIZE, TOKEN_WEIGHTS, leaf_scores, softmax, span_scores
 from enelink.linking.spans import BEGIN, END, KEY, LEAF_FEATURES, NAME, describe, possible_spans
 from enelink.text.codes import KATAKANA, LOWER, Array, frozen, pair, word_script
+from enelink.text.kernels import kernel
 from enelink.text.language import Language
 
 _ANY = (1 << GROUPS) - 1
@@ -57,7 +57,7 @@ class _Prepared(NamedTuple):
     leaf_masks: Array
 
 
-@njit(cache=True)
+@kernel()
 def _constrain(
     codes: Array, tokens: analysis.Tokens, spans: Array, labels: Array, loose: Array
 ) -> tuple[Array, Array, Array]:
@@ -126,7 +126,7 @@ def _prepare(examples: Sequence[Example], analyser: Language, lexicon: Lexicon, 
     )
 
 
-@njit(cache=True)
+@kernel()
 def _add_marginals(
     out: Array, sign: float, scores: Array, spans: Array, allowed: Array, outside: Array, first: int
 ) -> None:
@@ -159,7 +159,7 @@ def _add_marginals(
                     out[at, group] += share * shares[at, group]
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _step(weights: Array, squares: Array, slots: Array, gradient: Array, rate: float) -> None:
     """One AdaGrad step for the weights at each of `slots`. Slot 0 stands for a dropped feature."""
     for column in range(len(gradient)):
@@ -170,7 +170,7 @@ def _step(weights: Array, squares: Array, slots: Array, gradient: Array, rate: f
                     weights[slot + column] += rate * gradient[column] / np.sqrt(squares[slot + column])
 
 
-@njit(cache=True)
+@kernel()
 def _learn_spans(
     weights: Array, readable: Array, squares: Array, by_token: Array, by_span: Array, batch: _Prepared
 ) -> None:
@@ -200,7 +200,7 @@ def _learn_spans(
             _step(weights, squares, by_token[first + token], of_tokens[token], _RATE)
 
 
-@njit(cache=True)
+@kernel()
 def _learn_leaves(weights: Array, readable: Array, squares: Array, by_span: Array, batch: _Prepared) -> None:
     """A step for each label, towards its leaves and away from the other leaves of their groups."""
     rivals = np.empty(len(GROUP_OF), np.bool_)
@@ -216,7 +216,7 @@ def _learn_leaves(weights: Array, readable: Array, squares: Array, by_span: Arra
         _step(weights, squares, by_span[span, :LEAF_FEATURES], gradient, _LEAF_RATE)
 
 
-@njit(cache=True)
+@kernel()
 def _hide_names(spans: Array, shares: Array, salt: int) -> Array:
     hidden = spans.copy()
     for at in range(len(spans)):
@@ -248,4 +248,7 @@ def train(
             by_token *= random.random(by_token.shape, np.float32) > _DROPOUT
             _learn_spans(spans, frozen(spans), span_squares, by_token, by_span, batch)
     # Each weight was fitted with a share of the others missing.
-    return Weights(frozen(spans * np.float32(1 - _DROPOUT)), frozen(leaves))
+    # Rounding changes no answer, and lets the tables compress in a wheel.
+    return Weights(
+        *(frozen(np.round(table * 128) / 128) for table in (spans * np.float32(1 - _DROPOUT), leaves))
+    )

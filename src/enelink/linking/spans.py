@@ -6,20 +6,22 @@ A feature is a hashed offset into a table of weights. The weights of its classes
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from enelink.ene.hierarchy import CLASS_INDEX
 from enelink.kb.index import find
 from enelink.kb.names import EVERYDAY, Lexicon
 from enelink.linking.analysis import BREAK, FIRST, INSIDE, JOINS, LAST, Tokens
 from enelink.linking.groups import GROUP_OF, NONE
 from enelink.linking.lexicon import MAX_NAME, may_begin
 from enelink.text.codes import Array, extend, pair, script, span_key
+from enelink.text.kernels import kernel
 
 SLOTS = 1 << 21
 # The columns of a span: its tokens, its position in the lexicon or -1, and the key of its text.
 BEGIN, END, NAME, KEY = range(4)
 TOKEN_FEATURES, SPAN_FEATURES = 22, 22
 LEAF_FEATURES = 10  # The first of a span's features also choose its leaf.
+_OFFICE = CLASS_INDEX["Position_Vocation"]
 _MOST_TOKENS, _MOST_QUOTED = 14, 30
 _OPENING, _CLOSING = (0x300C, 0x300E, 0x201C), (0x300D, 0x300F, 0x201D)
 
@@ -31,7 +33,7 @@ class Features(NamedTuple):
     spans: Array
 
 
-@njit(cache=True)
+@kernel()
 def possible_spans(lexicon: Lexicon, folding: Array, codes: Array, tokens: Tokens) -> Array:
     """Runs of nouns, names in the lexicon and quoted text, in the order of their first token."""
     bounds, roles, prefixes = tokens.bounds, tokens.roles, lexicon.prefixes
@@ -72,7 +74,7 @@ def possible_spans(lexicon: Lexicon, folding: Array, codes: Array, tokens: Token
     return spans[:count].copy()
 
 
-@njit(cache=True)
+@kernel()
 def given_spans(lexicon: Lexicon, folding: Array, codes: Array, bounds: Array, offsets: Array) -> Array:
     """Spans from rows of start and end, which are token bounds."""
     spans = np.empty((len(offsets), 4), np.int64)
@@ -88,7 +90,7 @@ def given_spans(lexicon: Lexicon, folding: Array, codes: Array, bounds: Array, o
     return spans
 
 
-@njit(cache=True)
+@kernel()
 def _shapes(codes: Array, bounds: Array) -> Array:
     """For each token, the scripts of its first and last character."""
     shapes = np.empty(len(bounds) - 1, np.int64)
@@ -97,22 +99,24 @@ def _shapes(codes: Array, bounds: Array) -> Array:
     return shapes
 
 
-@njit(cache=True)
+@kernel()
 def _dictionary_marks(lexicon: Lexicon, spans: Array, tokens: int) -> Array:
-    """For each token, the group, grade and end of the longest proper name that starts there, and of the
+    """For each token, the group, grade and end of the longest name that starts there, and of the
     longest that ends there with its start."""
     marks = np.zeros((tokens, 4), np.int64)
     for at in range(len(spans)):
         begin, end, name = spans[at, BEGIN], spans[at, END], spans[at, NAME]
         if name >= 0 and lexicon.grades[name] > EVERYDAY and GROUP_OF[lexicon.types[name]] != NONE:
-            mark = 8 * GROUP_OF[lexicon.types[name]] + lexicon.grades[name]
+            # An office follows a name more often than it ends one, unlike other common nouns.
+            kind = NONE if lexicon.types[name] == _OFFICE else GROUP_OF[lexicon.types[name]]
+            mark = 8 * kind + lexicon.grades[name]
             marks[begin, 0], marks[begin, 1] = mark, end
             if not marks[end - 1, 2]:
                 marks[end - 1, 2], marks[end - 1, 3] = mark, begin
     return marks
 
 
-@njit(cache=True)
+@kernel()
 def _token_features(codes: Array, tokens: Tokens, shapes: Array, marks: Array, used: Array) -> Array:
     bounds, words, tags = tokens.bounds, tokens.words, tokens.tags
     features = np.zeros((len(words), TOKEN_FEATURES), np.int32)
@@ -149,7 +153,7 @@ def _token_features(codes: Array, tokens: Tokens, shapes: Array, marks: Array, u
     return features
 
 
-@njit(cache=True)
+@kernel()
 def describe(lexicon: Lexicon, codes: Array, tokens: Tokens, spans: Array) -> Features:
     """The features of spans and of their tokens."""
     bounds, words, tags = tokens.bounds, tokens.words, tokens.tags

@@ -1,7 +1,6 @@
 """Candidates from the place that a passage is about: in one on India, 大統領 may be インドの大統領."""
 
 import numpy as np
-from numba import njit
 
 from enelink.kb import names as by
 from enelink.kb.names import KNOWN, Lexicon, Names
@@ -9,12 +8,13 @@ from enelink.linking.candidates import OF_TOPIC, Mentions, add_named
 from enelink.linking.groups import GROUP_OF, LOCATION
 from enelink.linking.lexicon import longest_matches
 from enelink.text.codes import Array, extend, span_key
+from enelink.text.kernels import kernel
 
 _LONGEST = 12  # A longer mention is specific enough by itself.
 _OF = ord("の")
 
 
-@njit(cache=True)
+@kernel()
 def _topic(lexicon: Lexicon, folding: Array, codes: Array) -> int:
     """The key of the place that a passage names most often, or 0. Of several, the first to get there."""
     matches = longest_matches(lexicon, folding, codes, np.int64(KNOWN), np.zeros(0, np.bool_))
@@ -28,7 +28,7 @@ def _topic(lexicon: Lexicon, folding: Array, codes: Array) -> int:
     return topic
 
 
-@njit(cache=True)
+@kernel()
 def add_of_topic(
     tables: Array,
     names: Names,
@@ -47,7 +47,4 @@ def add_of_topic(
                 for at in range(start, min(end, start + _LONGEST)):
                     key = extend(folding, key, codes[at])
                 if end - start <= _LONGEST:
-                    wanted = np.int64(by.TITLE | by.REDIRECT)
-                    add_named(
-                        tables[mention], names, key, np.int64(OF_TOPIC), wanted, np.int64(0), np.int64(1)
-                    )
+                    add_named(tables[mention], names, key, (OF_TOPIC, by.TITLE | by.REDIRECT, 0, 1))

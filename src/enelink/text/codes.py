@@ -5,22 +5,12 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numba import njit
-from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
+from enelink.text.kernels import kernel
 from enelink.text.keys import BASE, MASK, VARIATION_SELECTORS, exact_key, fold, multiply_add, scatter
 
 Array = NDArray[Any]
-
-register_jitable(scatter)
-
-
-@overload(multiply_add)
-def _unsigned_multiply_add(key, factor, term):  # type: ignore[no-untyped-def]
-    # Signed overflow is undefined in a kernel, and the compiler would drop the mask.
-    return lambda key, factor, term: np.int64(np.uint64(key) * np.uint64(factor) + np.uint64(term)) & MASK
-
 
 OTHER, HIRAGANA, KATAKANA, KANJI, LOWER, UPPER, DIGIT, SPACE, DOT = range(9)
 _FOLDED = 0x30000  # No character from here on has another form.
@@ -56,7 +46,7 @@ def folding_table() -> Array:
     return frozen(table)
 
 
-@njit(cache=True, inline="always")
+@kernel(forceinline=True)
 def extend(folding: Array, key: int, code: int) -> int:
     """The key of a name with one more character."""
     if code < _FOLDED:
@@ -64,7 +54,7 @@ def extend(folding: Array, key: int, code: int) -> int:
     return key if _SELECTORS[0] <= code < _SELECTORS[1] else multiply_add(key, BASE, code + 1)
 
 
-@njit(cache=True)
+@kernel()
 def span_key(folding: Array, codes: Array, start: int, end: int) -> int:
     """`name_key` of a span."""
     key = 0
@@ -73,7 +63,7 @@ def span_key(folding: Array, codes: Array, start: int, end: int) -> int:
     return key
 
 
-@njit(cache=True)
+@kernel()
 def exact_span_key(codes: Array, start: int, end: int) -> int:
     """`exact_key` of a span."""
     key = 0
@@ -82,13 +72,13 @@ def exact_span_key(codes: Array, start: int, end: int) -> int:
     return key
 
 
-@njit(cache=True)
+@kernel()
 def pair(first: int, second: int) -> int:
     """One key for two."""
     return scatter(multiply_add(first, BASE, second + 1))
 
 
-@njit(cache=True)
+@kernel()
 def script(code: int) -> int:
     """The script of a character, whatever its width. A sound mark counts as katakana."""
     if 0xFF01 <= code <= 0xFF5E:
@@ -110,7 +100,7 @@ def script(code: int) -> int:
     return SPACE if code in (0x20, 0x3000, 0xA0) else OTHER
 
 
-@njit(cache=True)
+@kernel()
 def word_script(code: int) -> int:
     """`script` with letters of either case as one."""
     kind = script(code)

@@ -22,14 +22,16 @@ def fold(name: str) -> str:
 
 def multiply_add(key: int, factor: int, term: int) -> int:
     """One step of the hash, in 63 bits."""
-    return (key * factor + term) & MASK
+    if getattr(key, "ndim", 0):  # An array of keys, which wraps around by itself.
+        return (key * factor + term) & MASK
+    return (int(key) * int(factor) + int(term)) & MASK
 
 
 def exact_key(text: str) -> int:
     """The key of a string exactly as it is written. The empty string's is 0."""
     key = 0
     for character in text:
-        key = multiply_add(key, BASE, ord(character) + 1)
+        key = (key * BASE + ord(character) + 1) & MASK
     return key
 
 

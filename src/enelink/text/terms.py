@@ -5,9 +5,9 @@ analyser would cut a compound.
 """
 
 import numpy as np
-from numba import njit
 
 from enelink.text.codes import DIGIT, KANJI, KATAKANA, LOWER, Array, span_key, word_script
+from enelink.text.kernels import kernel
 from enelink.text.keys import scatter
 
 TERM_MASK = (1 << 31) - 1
@@ -15,7 +15,7 @@ TERM_MASK = (1 << 31) - 1
 RARITY_SLOTS = 1 << 20
 
 
-@njit(cache=True)
+@kernel()
 def terms_at(folding: Array, codes: Array) -> Array:
     """For each character, the term that starts there, or 0."""
     terms = np.zeros(len(codes), np.int32)

@@ -1,0 +1,49 @@
+"""The decorator of the linker's kernels. numba compiles them, unless a process has next to nothing to link.
+
+Importing numba and loading compiled code takes most of a second, and compiling takes twenty the first time.
+Plain Python links one sentence in a fraction of that, from the same source and with the same answers.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from enelink.text.keys import MASK, multiply_add, scatter
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Up to this many characters, plain Python is the quicker.
+WORTH_COMPILING = 400
+_interpreted = False
+
+
+def interpret() -> None:
+    """Leave the kernels as plain Python. Call it before importing any, in a process that will do no more."""
+    global _interpreted
+    _interpreted = True
+
+
+@cache
+def _numba() -> Any:
+    import numba.extending
+
+    @numba.extending.overload(multiply_add)
+    def unsigned(key, factor, term):  # type: ignore[no-untyped-def]
+        # Signed overflow is undefined in a kernel, and the compiler would drop the mask.
+        return lambda key, factor, term: np.int64(np.uint64(key) * np.uint64(factor) + np.uint64(term)) & MASK
+
+    numba.extending.register_jitable(scatter)
+    return numba
+
+
+def kernel(**options: bool) -> Callable[[Function], Function]:
+    """`numba.njit`, with its cache."""
+    return (lambda function: function) if _interpreted else _numba().njit(cache=True, **options)  # type: ignore[no-any-return]
+
+
+def share(function: Callable[..., Any]) -> None:
+    """Let kernels call a function that is also used as plain Python."""
+    if not _interpreted:
+        _numba().extending.register_jitable(function)
