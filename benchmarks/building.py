@@ -2,8 +2,8 @@
 
     python benchmarks/building.py FOLDER... [--workers 1 2] [--peers PYTHON] [--stages] [--out KB]
 
-Each FOLDER is built once for each number of workers. PYTHON has wikipedia2vec installed, whose dump,
-dictionary and mention steps then run on the smallest dump.
+Each FOLDER is built once for each number of workers. PYTHON has wikipedia2vec, mecab-python3 and
+unidic-lite installed; its dump, dictionary and mention steps then run on the smallest dump.
 """
 
 import argparse
@@ -81,6 +81,7 @@ def measure(command: list[object], folder: Path, *, echo: bool = False) -> Usage
     while follower.is_alive():
         with suppress(psutil.Error):
             cpu, memory = sample(main)
+            cpu = max(cpu, whole.cpu)  # A worker that is ending is briefly counted nowhere.
             disk = disk if samples % 8 else folder_bytes(folder)
             stage, wall = whole.stages.setdefault(stages[-1], Usage()), time.monotonic() - began
             stage.wall, stage.cpu = stage.wall + wall - whole.wall, stage.cpu + cpu - whole.cpu
@@ -156,7 +157,9 @@ def main() -> None:
     parser.add_argument("--workers", type=int, nargs="+", default=[2])
     parser.add_argument("--peers", metavar="PYTHON", type=Path)
     parser.add_argument(
-        "--tokenizer", default="regexp", help="wikipedia2vec's: regexp is its cheapest, and mecab its default"
+        "--tokenizer",
+        default="mecab",
+        help="wikipedia2vec's: mecab is its own for Japanese, regexp its cheapest",
     )
     parser.add_argument("--stages", action="store_true", help="follow the builds, and report each stage")
     parser.add_argument("--out", metavar="KB", type=Path, help="a new folder for the last knowledge base")
@@ -169,12 +172,12 @@ def main() -> None:
     heading(
         "program", "XML", "workers", "wall s", "CPU s", "XML a CPU-second", "memory", "work folder", "result"
     )
-    for run in runs:
-        results[run], size = build(*run, options.out if run == runs[-1] else None, options.stages)
-        report("enelink", *run, results[run], size)
     if options.peers:
         peer, size = wikipedia2vec(options.peers, dumps[0], options.tokenizer)
         report(f"wikipedia2vec ({options.tokenizer})", dumps[0], 1, peer, size)
+    for run in runs:
+        results[run], size = build(*run, options.out if run == runs[-1] else None, options.stages)
+        report("enelink", *run, results[run], size)
     print()
     for (dump, workers), usage in results.items():
         name = f"{dump.name}, --workers {workers}"

@@ -38,8 +38,14 @@ def start_worker(*lifelines: Connection) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
+def _start_pool_worker(lifeline: Connection) -> None:
+    # Read by BLAS and Arrow as they load. With a thread for each core in each worker, they only contend.
+    os.environ["OMP_NUM_THREADS"] = "1"
+    start_worker(lifeline)
+
+
 class _Pool(ProcessPoolExecutor):
-    def submit(self, /, *arguments: Any, **options: Any) -> Future[Any]:  # type: ignore[override]
+    def submit(self, /, *arguments: Any, **options: Any) -> Future[Any]:
         """A worker that starts here inherits the mask, which keeps Ctrl-C from it until `start_worker`."""
         if not hasattr(signal, "pthread_sigmask"):
             return super().submit(*arguments, **options)
@@ -54,7 +60,7 @@ class _Pool(ProcessPoolExecutor):
 def _local(workers: int, abandon: bool) -> Iterator[Executor]:
     context = multiprocessing.get_context("spawn")
     theirs, ours = context.Pipe(duplex=False)
-    with theirs, ours, _Pool(workers, context, start_worker, (theirs,)) as pool:
+    with theirs, ours, _Pool(workers, context, _start_pool_worker, (theirs,)) as pool:
         try:
             yield pool
         except BrokenProcessPool as error:

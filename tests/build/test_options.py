@@ -143,3 +143,20 @@ def test_with_no_out_the_other_commands_find_the_result(esperanto_dump, seeds, t
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     succeeds("build", esperanto_dump, "--seeds", seeds)
     assert "City" in succeeds("type", "Parizo").stdout
+
+
+def test_a_corpus_teaches_the_recogniser_its_names(esperanto, esperanto_dump, seeds, tmp_path):
+    records = [
+        {
+            "text": f"hodiaŭ venis sinjoro {name} hejmen",
+            "mentions": [{"start": 21, "end": 26, "type": "Person"}],
+        }
+        for name in ("bruno", "karlo", "petro", "marko", "ivano", "frico")
+    ]
+    (corpus := tmp_path / "corpus.jsonl").write_text("".join(f"{json.dumps(it)}\n" for it in records))
+    succeeds("build", esperanto_dump, "--seeds", seeds, "--corpus", corpus, "--out", tmp_path / "kb")
+    text = "hodiaŭ venis sinjoro paŭlo hejmen"
+    assert not enelink.load(esperanto.folder).link(text).mentions
+    assert [(it.text, it.type) for it in enelink.load(tmp_path / "kb").link(text).mentions] == [
+        ("paŭlo", "Person")
+    ]

@@ -2,6 +2,8 @@ import os
 import resource
 import shutil
 import signal
+import time
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 
 import psutil
@@ -13,6 +15,7 @@ import enelink
 from enelink.build import pipeline
 from enelink.cli import progress
 from enelink.wiki import tables
+from enelink.workers import executor
 
 RESUMED = "going on from the work of a build that was stopped"
 
@@ -178,3 +181,10 @@ def test_a_terminal_gets_bars(esperanto, tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     shown = succeeds(*esperanto.command, "--workers", 1, "--out", tmp_path / "kb").stderr
     assert "Reading the dump" in shown and "━" in shown and "100%" in shown
+
+
+def test_stopping_does_not_wait_for_a_long_task():
+    with executor(2, abandon=True) as pool:
+        task = pool.submit(time.sleep, PATIENCE)
+        wait_for(task.running)
+    assert isinstance(task.exception(), BrokenProcessPool)

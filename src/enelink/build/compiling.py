@@ -98,7 +98,7 @@ def _add_gazetteer(
         names += own
         owners += [row] * len(own)
     write_table(workspace.folder / "names" / "99999.parquet", naming.name_table(names, owners, []))
-    return rows  # type: ignore[no-any-return]
+    return rows
 
 
 def compile_tables(writer: ArrayWriter, workspace: Workspace, source: Source) -> dict[str, int]:

@@ -70,7 +70,7 @@ def _sum_partition(out: Path, names: Path) -> None:
 def _strengths(counts: Array, sources: Array) -> Array:
     strengths = np.empty(len(counts))
     for at in range(len(counts)):
-        strengths[at] = counts[at] + pseudo_links(np.int64(sources[at]))
+        strengths[at] = counts[at] + pseudo_links(np.int64(sources[at]))  # type: ignore[arg-type]
     return strengths
 
 

@@ -18,7 +18,7 @@ from enelink.kb import locations
 from enelink.wiki import download
 
 # The work folder and the knowledge base together take about this much for each byte of compressed dump.
-_WORK_PER_BYTE = 2.0
+_WORK_PER_BYTE = 2.1
 
 
 class Wanted(NamedTuple):

@@ -97,7 +97,7 @@ def _everyday(lexicon: Lexicon, folding: Array, articles: Sequence[Article]) -> 
         ends[article.spans[:, 0]] = article.spans[:, 1]
         used[matches[:, 2]] += 1
         linked[matches[ends[matches[:, 0]] == matches[:, 1], 2]] += 1
-    return (used >= _ENOUGH_ARTICLES) & (linked < _LEAST_LINK_RATE * used)  # type: ignore[no-any-return]
+    return (used >= _ENOUGH_ARTICLES) & (linked < _LEAST_LINK_RATE * used)
 
 
 def write_lexicon(writer: ArrayWriter, workspace: Workspace, gazetteer: Sequence[GazetteerEntry]) -> None:

@@ -18,7 +18,7 @@ from enelink.build.workspace import Workspace
 from enelink.corpus.documents import Document
 from enelink.errors import EnelinkError
 from enelink.kb import locations
-from enelink.kb.store import open_stored
+from enelink.kb.store import Arrays, open_stored
 from enelink.kb.writing import ArrayWriter, check_destination, publish
 from enelink.linking.recogniser_training import Weights
 from enelink.text.language import language
@@ -127,7 +127,7 @@ def _run_stages(
         notify(notice)
     writer.add("classifier", typed.extra)
     typed.extra.clear()
-    arrays = {"types": typed.types, "confidence": typed.confidence, "seed": typed.seed}
+    arrays: Arrays = {"types": typed.types, "confidence": typed.confidence, "seed": typed.seed}
     source = Source(code, arrays, corpus, _starter_recogniser(code))
     with staffed() as workspace:
         counts = compile_tables(writer, workspace, source)

@@ -52,7 +52,7 @@ class TitleIndex:
 
     def rows(self, keys: Array) -> Array:
         """The row of each title's `exact_key`, or -1."""
-        return self._rows[find_all(self._buckets, self._keys, keys)]  # type: ignore[no-any-return]
+        return self._rows[find_all(self._buckets, self._keys, keys)]
 
 
 def first_rows(workspace: Workspace) -> list[int]:
@@ -71,7 +71,7 @@ def _follow(step: Array, redirect: Array) -> Array:
 def articles_of(folder: Path, wanted: Array) -> Array:
     """The article that each title's `exact_key` leads to, or -1, in a workspace whose titles are resolved."""
     buckets, keys, targets = (np.asarray(np.load(folder / "index" / f"{name}.npy", "r")) for name in _INDEX)
-    return targets[find_all(buckets, keys, wanted)]  # type: ignore[no-any-return]
+    return targets[find_all(buckets, keys, wanted)]
 
 
 def _find_neighbours(out: Path, pages: Path) -> None:

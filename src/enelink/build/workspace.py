@@ -1,5 +1,6 @@
 """The folder in which a build's stages leave their results, and from which a stopped build goes on."""
 
+import gc
 import os
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -11,10 +12,14 @@ from typing import Any
 
 import pyarrow as pa
 from rich.progress import Progress
+from threadpoolctl import threadpool_limits
 
 from enelink.workers import WorkersFailed
 
 Task = tuple[Any, ...]
+
+# Tasks make millions of small tuples and few cycles, so Python's default of 700 wastes a tenth of the time.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 @contextmanager
@@ -34,7 +39,13 @@ def atomic(path: Path) -> Iterator[Path]:
 def _perform(folder: Path, step: Callable[..., None], task: Task) -> None:
     if not folder.is_dir():
         raise WorkersFailed(f"a worker does not see {folder}: all machines must share it, at this path")
-    step(*task)
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        with threadpool_limits(1):  # Sums then come out the same on any number of cores.
+            step(*task)
+    finally:
+        gc.set_threshold(*thresholds)
     pa.default_memory_pool().release_unused()  # Else an idle worker holds all that its largest task took.
 
 
