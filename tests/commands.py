@@ -27,7 +27,7 @@ def enelink(*arguments):
     argv = mock.patch.object(sys, "argv", ["enelink", *map(str, arguments)])
     with argv, redirect_stdout(stdout), redirect_stderr(stderr):
         try:
-            main()
+            main(own_process=False)
         except SystemExit as stop:
             status = stop.code or 0
     if isinstance(status, str):

@@ -26,7 +26,8 @@ _UNDECIDED = ("OPTIONAL", "rejectedBlock")
 _SHORTENED = ("City", "Province")  # Types whose names mostly go without their suffix.
 _SWAPPED_HIDDEN = 0.4
 _FROM_GAZETTEER = 0.5
-_WITH_OFFICE = 0.2  # How often a person before one of `_PARTICLES` gets a title such as 将軍.
+_WITH_OFFICE = 0.3  # How often a person before one of `_PARTICLES` gets a title such as 将軍.
+_HONORIFIC_WEIGHT = 20
 _PARTICLES = tuple("はがのとをに")
 _BETWEEN_WORDS = (" ", " ", "\u3000", "の", "と", "、")
 
@@ -91,9 +92,8 @@ class NameSwapper:
             for start, end, leaves in example.labels:
                 if leaves is not None and (group := self._group(leaves)) < GROUPS:
                     self._seen[group].append((example.text[start:end], leaves))
-        self._offices = [
-            bare(e.title) for e in entries if e.type == "Position_Vocation" and len(e.title) <= 3
-        ]
+        offices = [bare(entry.title) for entry in entries if entry.type == "Position_Vocation"]
+        self._offices = offices and offices + data.lines("linking/honorifics.txt") * _HONORIFIC_WEIGHT
         for entry in entries:
             if (leaves := _mask(entry.type)) is not None:
                 names = [name for name in (bare(entry.title), *entry.aliases) if len(name) > 1]

@@ -15,11 +15,12 @@ from enelink.classify import gazetteer
 from enelink.ene.hierarchy import CLASS_INDEX
 from enelink.kb.locations import STARTER
 from enelink.kb.writing import ArrayWriter, publish
+from enelink.linking.groups import COMMON, GROUP_OF
 from enelink.text.codes import Array
 from enelink.wiki import tables
 
 _CONFIDENCE = 0.98
-_MOST_INLINKS = 300
+_MOST_INLINKS, _MOST_FOR_COMMON_NOUNS = 300, 3
 
 
 def _pages(entries: list[gazetteer.GazetteerEntry]) -> pa.Table:
@@ -37,7 +38,8 @@ def _fame(entries: list[gazetteer.GazetteerEntry]) -> Array:
     sizes, places, fame = Counter(entry.type for entry in entries), Counter[str](), []
     for entry in entries:
         places[entry.type] += 1
-        fame.append(min(_MOST_INLINKS, sizes[entry.type] // places[entry.type]))
+        most = _MOST_INLINKS if GROUP_OF[CLASS_INDEX[entry.type]] < COMMON else _MOST_FOR_COMMON_NOUNS
+        fame.append(min(most, sizes[entry.type] // places[entry.type]))
     return np.array(fame, np.int32)
 
 

@@ -30,13 +30,17 @@ app.command()(serve.serve)
 app.command()(info.info)
 
 
-def main() -> None:
-    """Run a command, and turn each failure that a user can mend into one line."""
+def main(own_process: bool = True) -> None:
+    """Run a command, and turn each failure that a user can mend into one line.
+
+    In its `own_process`, a command may set the interpreter up for itself alone.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    gc.set_threshold(50_000)  # Imports and records make many objects and few cycles.
+    if own_process:
+        gc.set_threshold(50_000)  # Imports and records make many objects and few cycles.
     try:
-        app(prog_name="enelink", obj=OWN_PROCESS)
+        app(prog_name="enelink", obj=OWN_PROCESS if own_process else None)
     except BrokenPipeError:
         os._exit(1)
     except OSError as error:

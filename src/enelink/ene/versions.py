@@ -76,10 +76,9 @@ def to_version_7(label: str, version: int | None) -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def classes_of_tag(tag: str | None, version: int | None = None) -> tuple[str, ...]:
     """As `to_version_7` for a corpus's tag, which allows no class if it is missing or is no type."""
-    try:
-        return to_version_7(tag, version) if tag else ()
-    except EnelinkError:
-        return ()
+    if tag and version in LATER_VERSIONS and (node := find(tag, version)):
+        return _version(version).meanings[node]
+    return hierarchy.known_leaves(tag) if tag else ()
 
 
 def from_version_7(leaf: str, version: int) -> Node:

@@ -76,10 +76,15 @@ def _renames(codes: Array, long: Array, start: int, end: int, named: bool, perso
 
 
 @kernel()
-def follow_antecedents(tables: Array, mentions: Mentions, codes: Array, inlinks: Array) -> Array:
+def follow_antecedents(
+    tables: Array, mentions: Mentions, codes: Array, bounds: Array, inlinks: Array
+) -> Array:
     """Add the articles of earlier mentions that a mention is short for. Returns each one's first guess."""
     offsets, uses, none = mentions.offsets, mentions.uses, np.int64(0)
     guesses, defined = np.empty(len(tables), np.int64), np.zeros(len(tables), np.bool_)
+    cuts = np.zeros(len(codes) + 1, np.bool_)
+    for bound in bounds:
+        cuts[bound] = True
     for passage in range(len(mentions.passages) - 1):
         first = mentions.passages[passage]
         for mention in range(first, mentions.passages[passage + 1]):
@@ -97,11 +102,13 @@ def follow_antecedents(tables: Array, mentions: Mentions, codes: Array, inlinks:
                 if defined[mention]:
                     add(table, guesses[earlier], none, np.int64(ABBREVIATES), none)
                     break
-                if (
-                    high - low > length
-                    and (_same(codes, low, start, length) or _same(codes, high - length, start, length))
-                    and (guesses[earlier] != NO_ARTICLE or uses[earlier, PERSON] > 0.5)
-                ):
+                if high - low <= length:
+                    continue
+                # Only a person's name may be cut inside a word: 京都 is not short for 東京都.
+                person = uses[earlier, PERSON] > 0.5
+                begins = _same(codes, low, start, length) and (person or cuts[low + length])
+                ends = _same(codes, high - length, start, length) and (person or cuts[high - length])
+                if (begins or ends) and (person or guesses[earlier] != NO_ARTICLE):
                     add(table, guesses[earlier], none, ANTECEDENT | nearest, none)
                     nearest = none
             guesses[mention] = _first_guess(table, inlinks)

@@ -15,7 +15,7 @@ from enelink.linking.candidates import LINKS, ROW, SOURCES, VARIANT_LINKS, Menti
 from enelink.linking.context import Articles
 from enelink.linking.cues import cue_score
 from enelink.linking.groups import COMMON, GROUP_OF, GROUPS, LOCATION, PERSON
-from enelink.linking.likeness import COMPARED, common_length, read_bare, same_start
+from enelink.linking.likeness import COMPARED, common_length, read_bare, same_but_for_width, same_start
 from enelink.text.codes import KANJI, Array, script
 from enelink.text.kernels import kernel
 
@@ -29,6 +29,7 @@ _CONCEPT, _IGNORED = CLASS_INDEX[CONCEPT], CLASS_INDEX[IGNORED]
 _NAMED = by.WHOLE | by.LOOSE | by.LISTED | via.RESPELT
 _PARTIAL = by.HEAD | by.TAIL | by.EDITION | via.SAME_FIRST | via.SAME_LAST | via.STARTS_WITH | via.ENDS_WITH
 _ONE_CUE = 2.5  # One word of sport in a sentence does not make it a match report.
+_FINE = 5  # A hint that allows at most so many leaves counts for more.
 _COARSEST = 100  # A hint that allows so many leaves says less than the text does.
 
 
@@ -53,14 +54,15 @@ def _name_features(
     x[F.short_beside_named] = short & named
     x[F.partial] = short & (sources & ~_PARTIAL == 0)
     x[F.same_first_and_last] = x[F.same_first] * x[F.same_last]
-    x[F.unnamed_follows] = x[F.antecedent] * (not named)
+    x[F.unnamed_follows] = x[F.antecedent] * (not named) * (1 - x[F.stem])
 
 
 @kernel()
 def _spelling_features(x: Array, folding: Array, mention: Array, title: Array, titled: bool) -> None:
     """How alike the mention and the bare title are. The mention is `titled` if it is any page's title."""
-    equal = same_start(mention, title) == len(mention) == len(title)
-    shared, short = len(title) if equal else common_length(folding, mention, title), x[F.short]
+    equal = same_but_for_width(folding, mention, title)
+    shared = min(len(mention), len(title)) if equal else common_length(folding, mention, title)
+    short = x[F.short]
     of_mention, of_title = shared / len(mention), shared / len(title)
     x[F.written_as_title] = equal
     x[F.written_as_whole_title] = equal * x[F.title]
@@ -101,8 +103,8 @@ def _type_features(x: Array, leaf: int, sure: float, uses: Array, cues: float, b
 def _hint_features(x: Array, sure: float, suits: bool, leaves: int, rival_suits: bool) -> None:
     """How the candidate's type suits a given mention's, which allows so many `leaves`."""
     x[F.hint_fits] = suits * sure * x[F.short] * (1 - x[F.partial])
-    x[F.hint_conflicts] = (not suits) * sure**2 * (1 + (leaves == 1))
-    x[F.hint_prefers_rival] = (not suits) * sure * rival_suits * (1 + (leaves == 1))
+    x[F.hint_conflicts] = (not suits) * sure**2 * (1 + (leaves <= _FINE))
+    x[F.hint_prefers_rival] = (not suits) * sure * rival_suits * (1 + 1.5 * (leaves <= _FINE))
     if suits and leaves < _COARSEST:
         x[F.use] = x[F.use_if_short] = x[F.outcued] = 0
 

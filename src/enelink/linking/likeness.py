@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from enelink.text.codes import Array, extend
+from enelink.text.codes import Array, extend, span_key
 from enelink.text.kernels import kernel
 
 COMPARED = 40  # Characters of a mention and of a title.
@@ -31,6 +31,18 @@ def same_start(first: Array, second: Array) -> int:
     while at < min(len(first), len(second)) and first[at] == second[at]:
         at += 1
     return at
+
+
+@kernel()
+def same_but_for_width(folding: Array, mention: Array, title: Array) -> bool:
+    """Whether a mention is written as a title, or in full-width letters or half-width kana for it."""
+    if same_start(mention, title) == len(mention) == len(title):
+        return True
+    start = np.int64(0)
+    other_width = mention[0] >= 0xFF00 or mention[-1] >= 0xFF00
+    return other_width and span_key(folding, mention, start, len(mention)) == span_key(
+        folding, title, start, len(title)
+    )
 
 
 @kernel()

@@ -137,7 +137,7 @@ class Linker:
         candidates.widen(tables, self.names, folding, codes, found.bounds, found.offsets, variants)
         if withholding:
             tables = withholding.hide(tables)
-        guesses = antecedents.follow_antecedents(tables, mentions, codes, self.articles.inlinks)
+        guesses = antecedents.follow_antecedents(tables, mentions, codes, found.bounds, self.articles.inlinks)
         if len(years):
             candidates.add_editions(tables, mentions, starts, self.names, self.arrays["pages.series_key"])
         sentences = sentence_bounds(codes)

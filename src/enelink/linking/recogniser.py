@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from enelink.kb.names import LIKELY, Lexicon
-from enelink.linking.analysis import FIRST, LAST, Tokens
+from enelink.kb.names import KNOWN, LIKELY, Lexicon
+from enelink.linking.analysis import FIRST, HINT, LAST, Tokens
 from enelink.linking.groups import COMMON, EVENT, GROUP_OF, GROUPS
 from enelink.linking.spans import BEGIN, END, LEAF_FEATURES, NAME, SLOTS, Features, describe, possible_spans
 from enelink.text.codes import HIRAGANA, Array, script
@@ -12,9 +12,8 @@ from enelink.text.kernels import kernel
 # A token's feature has weights for the first token of a name, for any of its tokens, and for the last.
 TOKEN_WEIGHTS = 3 * GROUPS
 TABLE_SIZE = SLOTS + 256  # The last slot still has room for a weight for every leaf.
-# A common noun from the dictionary, or an event named like one (知事選), scores this for its length
-# squared: the longest wins, and yields to any name.
-_COMMON_SCORE = 1e-3
+# A name that fills a gap scores this for its length squared: the longest wins, and yields to the model.
+_GAP_SCORE = 1e-3
 
 
 @kernel(fastmath=True)
@@ -95,6 +94,23 @@ def _select(
 
 
 @kernel()
+def _fills_a_gap(lexicon: Lexicon, codes: Array, tokens: Tokens, span: Array) -> bool:
+    """Whether a name in the lexicon is a mention wherever the model finds none.
+
+    Those are the typed common nouns, events named like them (知事選), and the sure names that the analyser
+    also takes for proper nouns.
+    """
+    first, last = tokens.roles[span[BEGIN]], tokens.roles[span[END] - 1]
+    start, end = tokens.bounds[span[BEGIN]], tokens.bounds[span[END]]
+    group, grade = np.int64(GROUP_OF[lexicon.types[span[NAME]]]), lexicon.grades[span[NAME]]
+    if not (first & FIRST and last & LAST) or end - start <= (2 if script(codes[start]) == HIRAGANA else 1):
+        return False
+    return bool(
+        grade >= LIKELY if group in (COMMON, EVENT) else grade == KNOWN and group < GROUPS and last & HINT
+    )
+
+
+@kernel()
 def recognise(
     weights: Array, lexicon: Lexicon, folding: Array, codes: Array, tokens: Tokens
 ) -> tuple[Array, Array, Array]:
@@ -107,23 +123,15 @@ def recognise(
     scores = span_scores(weights, features.tokens, features.spans, spans, np.int64(0))
     gains, scratch = np.full(len(spans), -1.0), np.empty(GROUPS, np.float32)
     for at in range(len(spans)):
-        begin, end, name = spans[at, BEGIN], spans[at, END], spans[at, NAME]
         top = -np.inf
         for group in range(GROUPS):
             scratch[group] = scores[at, group]
             top = max(top, scratch[group])
         if top > -2:
             gains[at] = softmax(scratch)
-        length = tokens.bounds[end] - tokens.bounds[begin]
-        if (
-            name >= 0
-            and lexicon.grades[name] >= LIKELY
-            and np.int64(GROUP_OF[lexicon.types[name]]) in (COMMON, EVENT)
-            and tokens.roles[begin] & FIRST
-            and tokens.roles[end - 1] & LAST
-            and length > (2 if script(codes[tokens.bounds[begin]]) == HIRAGANA else 1)
-        ):
-            gains[at] = max(gains[at], _COMMON_SCORE * length**2)
+        if spans[at, NAME] >= 0 and _fills_a_gap(lexicon, codes, tokens, spans[at]):
+            length = tokens.bounds[spans[at, END]] - tokens.bounds[spans[at, BEGIN]]
+            gains[at] = max(gains[at], _GAP_SCORE * length**2)
     return _select(spans, features.spans, scores, _best_path(spans, gains, len(tokens.words)), tokens.bounds)
 
 

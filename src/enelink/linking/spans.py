@@ -13,7 +13,7 @@ from enelink.kb.names import EVERYDAY, Lexicon
 from enelink.linking.analysis import BREAK, FIRST, INSIDE, JOINS, LAST, Tokens
 from enelink.linking.groups import GROUP_OF, NONE
 from enelink.linking.lexicon import MAX_NAME, may_begin
-from enelink.text.codes import Array, extend, pair, script, span_key
+from enelink.text.codes import HIRAGANA, Array, extend, pair, script, span_key
 from enelink.text.kernels import kernel
 
 SLOTS = 1 << 21
@@ -21,6 +21,7 @@ SLOTS = 1 << 21
 BEGIN, END, NAME, KEY = range(4)
 TOKEN_FEATURES, SPAN_FEATURES = 22, 22
 LEAF_FEATURES = 10  # The first of a span's features also choose its leaf.
+_PHRASE = 6  # Characters.
 _OFFICE = CLASS_INDEX["Position_Vocation"]
 _MOST_TOKENS, _MOST_QUOTED = 14, 30
 _OPENING, _CLOSING = (0x300C, 0x300E, 0x201C), (0x300D, 0x300F, 0x201D)
@@ -42,13 +43,14 @@ def possible_spans(lexicon: Lexicon, folding: Array, codes: Array, tokens: Token
     count = 0
     for begin in range(2, len(roles)):
         nominal, listed = roles[begin] & FIRST > 0, tokens.words[begin] != 0
-        quoted, key, joins = codes[bounds[begin] - 1] in _OPENING, 0, 0
+        quoted, key, joins, plain = codes[bounds[begin] - 1] in _OPENING, 0, 0, True
         for last in range(begin, min(begin + _MOST_QUOTED, len(roles))):
             if roles[last] & BREAK or bounds[last + 1] - bounds[begin] > MAX_NAME:
                 break
             shorter = key
             for at in range(bounds[last], bounds[last + 1]):
                 key = extend(folding, key, codes[at])
+                plain = plain and script(codes[at]) == HIRAGANA and at - bounds[begin] < _PHRASE
             listed = listed and may_begin(prefixes, key)
             joiner = roles[last] & JOINS > 0 and codes[bounds[last]] in (0x306E, 0x2E, 0x21, 0x2D, 0x27)
             joins += joiner
@@ -62,13 +64,11 @@ def possible_spans(lexicon: Lexicon, folding: Array, codes: Array, tokens: Token
             name = find(buckets, keys, key) if listed and key != shorter else -1
             name = name if name >= 0 and grades[name] >= EVERYDAY else -1
             closed = quoted and codes[bounds[last + 1]] in _CLOSING
+            # Outside quotes, a title such as それから is nearly always the everyday phrase.
+            name = name if nominal or closed or not plain else -1
             if name >= 0 or closed or (nominal and roles[last] & LAST and key != shorter):
-                spans[count, BEGIN], spans[count, END], spans[count, NAME], spans[count, KEY] = (
-                    begin,
-                    last + 1,
-                    name,
-                    key,
-                )
+                spans[count, BEGIN], spans[count, END] = begin, last + 1
+                spans[count, NAME], spans[count, KEY] = name, key
                 count += 1
             quoted = quoted and not closed
     return spans[:count].copy()

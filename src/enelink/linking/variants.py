@@ -29,6 +29,7 @@ def _spellings() -> tuple[re.Pattern[str], dict[str, str]]:
     return re.compile("|".join(map(re.escape, sorted(table, key=len, reverse=True)))), table
 
 
+@lru_cache(maxsize=1 << 12)
 def loose(name: str) -> str:
     """The form that a name shares with its other spellings: バイオリン with ヴァイオリン."""
     pattern, table = _spellings()
