@@ -149,14 +149,12 @@ def test_a_corpus_teaches_the_recogniser_its_names(esperanto, esperanto_dump, se
     records = [
         {
             "text": f"hodiaŭ venis sinjoro {name} hejmen",
-            "mentions": [{"start": 21, "end": 26, "type": "Person"}],
+            "mentions": [{"start": 21, "end": 26, "type": "God"}],
         }
-        for name in ("bruno", "karlo", "petro", "marko", "ivano", "frico")
+        for name in ("Bruno", "Karlo", "Petro", "Marko", "Ivano", "Frico")
     ]
     (corpus := tmp_path / "corpus.jsonl").write_text("".join(f"{json.dumps(it)}\n" for it in records))
     succeeds("build", esperanto_dump, "--seeds", seeds, "--corpus", corpus, "--out", tmp_path / "kb")
-    text = "hodiaŭ venis sinjoro paŭlo hejmen"
-    assert not enelink.load(esperanto.folder).link(text).mentions
-    assert [(it.text, it.type) for it in enelink.load(tmp_path / "kb").link(text).mentions] == [
-        ("paŭlo", "Person")
-    ]
+    for folder, learned in ((esperanto.folder, False), (tmp_path / "kb", True)):
+        mentions = enelink.load(folder).link("hodiaŭ venis sinjoro Paŭlo hejmen").mentions
+        assert ([(it.text, it.type) for it in mentions] == [("Paŭlo", "God")]) == learned

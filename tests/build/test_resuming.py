@@ -9,6 +9,7 @@ from contextlib import suppress
 import psutil
 import pytest
 from commands import PATIENCE, contents, started, succeeds, wait_for
+from commands import enelink as run
 from filelock import FileLock
 
 import enelink
@@ -181,6 +182,15 @@ def test_a_terminal_gets_bars(esperanto, tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     shown = succeeds(*esperanto.command, "--workers", 1, "--out", tmp_path / "kb").stderr
     assert "Reading the dump" in shown and "━" in shown and "100%" in shown
+
+
+def test_ctrl_c_inside_a_kernel_is_a_stop_too(esperanto, tmp_path, monkeypatch):
+    def kernel(*_):
+        raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
+
+    monkeypatch.setattr(pipeline, "scan", kernel)
+    result = run(*esperanto.command, "--workers", 1, "--out", tmp_path / "kb")
+    assert result.status == 130 and "the same command goes on" in result.stderr
 
 
 def test_stopping_does_not_wait_for_a_long_task():

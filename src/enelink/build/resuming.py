@@ -47,6 +47,11 @@ def _alone(out: Path, notify: Callable[[str], None]) -> Iterator[None]:
         lock.release()
 
 
+def _is_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C while a kernel returns its arrays comes out of numba as the cause of a `SystemError`."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _is_interrupt(error.__cause__))
+
+
 @contextmanager
 def work_folder(out: Path, name: Callable[[], str], notify: Callable[[str], None]) -> Iterator[Path]:
     """The folder of the build whose fingerprint is `name()`. It is kept only if that can go on later."""
@@ -68,9 +73,11 @@ def work_folder(out: Path, name: Callable[[], str], notify: Callable[[str], None
             raise EnelinkError(f"{error}. {kept}") from error
         except MemoryError as error:
             raise EnelinkError(f"out of memory; try fewer --workers. {kept}") from error
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, SystemError) as error:
+            if not _is_interrupt(error):
+                raise
             notify(f"stopped. {kept}")
-            raise
+            raise KeyboardInterrupt from None
         except EnelinkError:  # The input is at fault, and mending it changes the fingerprint.
             shutil.rmtree(root, ignore_errors=True)
             raise
