@@ -47,7 +47,7 @@ def evaluate_types(
     level: int | None = None,
     threshold: float = DEFAULT_THRESHOLD,
 ) -> Report:
-    """Score the types of the labelled titles that the knowledge base has. Any of a title's labels is right."""
+    """Score the labelled titles that the knowledge base has. Any of a title's labels is right."""
     gold: dict[str, list[Label]] = defaultdict(list)
     for label in labels:
         if label.types:

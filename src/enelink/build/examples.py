@@ -31,7 +31,7 @@ _LINK_DICTIONARY_HIDDEN = 0.4  # Every link's text is in the lexicon, and many o
 
 
 class Article(NamedTuple):
-    """An article's plain text. Each link has a row of `spans`, and of `links`: anchor's key and target's row."""
+    """An article's plain text. A link has a row of `spans`, and of `links`: its text's key and its row."""
 
     row: int
     title: str
@@ -111,11 +111,11 @@ def linked_passages(articles: Sequence[Article], types: Array) -> list[LinkedPas
 
 @cache
 def _only(leaf: int) -> Array:
-    return np.arange(len(GROUP_OF)) == leaf
+    return np.arange(len(GROUP_OF)) == leaf  # type: ignore[no-any-return]
 
 
 def _labels(article: Article, start: int, end: int, names: dict[str, int], arrays: Arrays) -> list[Label]:
-    """A sentence's links, and the unlinked uses of the article's subject and of names linked elsewhere in it."""
+    """A sentence's links, and its unlinked uses of the subject and of names that the article links."""
     low, high = article.spans[:, 0].searchsorted([start, end])
     rows = {
         (s, e): row

@@ -47,7 +47,7 @@ def build_starter(out: Path = STARTER) -> None:
     """Compile the gazetteer and train the recogniser on the shipped sentences."""
     entries = gazetteer.shipped()
     leaves = np.array([CLASS_INDEX[entry.type] for entry in entries], np.uint8)
-    typed = {
+    typed: dict[str, Array] = {
         "types": np.stack([leaves, leaves], axis=1),
         "confidence": np.tile(np.array([_CONFIDENCE, 0], np.float32), (len(entries), 1)),
         "seed": np.ones(len(entries), bool),

@@ -62,7 +62,7 @@ def train_linker(
     index: TitleIndex,
     start: Weights | None,
 ) -> dict[str, int]:
-    """Store both models, going on from the recogniser `start` if there is one. Returns what they learned from."""
+    """Store both models, going on from the recogniser `start` if given. Returns what they learned from."""
     arrays = writer.written()
     linker = Linker(arrays, language_code)
     linked = examples.link_sentences(articles, arrays)

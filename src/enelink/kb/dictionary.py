@@ -13,7 +13,7 @@ _BATCH = 100_000
 
 
 def batches(stored: Stored, threshold: float, classes: Collection[str]) -> Iterator[pa.RecordBatch]:
-    """The titles of some classes with at least a confidence, in the dump's order. There is always one batch."""
+    """The titles of some classes with at least a confidence, in the dump's order, in one batch or more."""
     pages = stored.group("pages")
 
     def strings(prefix: str) -> pa.Array:

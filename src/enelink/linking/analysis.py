@@ -80,7 +80,7 @@ def _tag_table(code: str) -> Array:
 
 @kernel()
 def _tokens(folding: Array, codes: Array, ends: Array, tags: Array, table: Array, cuts: Array) -> Tokens:
-    """Tokens from the analyser's, also cut at the sorted offsets `cuts`, and never before a combining mark."""
+    """The analyser's tokens, also cut at the sorted offsets `cuts`, and never before a combining mark."""
     most = len(ends) + len(cuts)
     bounds, words = np.zeros(most + 1, np.int64), np.zeros(most, np.int64)
     keys, roles = np.zeros(most, np.int64), np.zeros(most, np.int64)

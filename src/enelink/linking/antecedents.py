@@ -17,7 +17,7 @@ from enelink.linking.candidates import (
 )
 from enelink.linking.groups import LOCATION, PERSON
 from enelink.text.codes import LOWER, SPACE, UPPER, Array, script
-from enelink.text.kernels import kernel
+from enelink.text.kernels import kernel, wide
 
 _OPENING, _CLOSING = (0x28, 0xFF08), (0x29, 0xFF09)
 _LEAD_INS = (ord("以"), ord("略"), ord("通"))  # 以下, 略称, 通称
@@ -80,7 +80,7 @@ def follow_antecedents(
     tables: Array, mentions: Mentions, codes: Array, bounds: Array, inlinks: Array
 ) -> Array:
     """Add the articles of earlier mentions that a mention is short for. Returns each one's first guess."""
-    offsets, uses, none = mentions.offsets, mentions.uses, np.int64(0)
+    offsets, uses, none = mentions.offsets, mentions.uses, wide(0)
     guesses, defined = np.empty(len(tables), np.int64), np.zeros(len(tables), np.bool_)
     cuts = np.zeros(len(codes) + 1, np.bool_)
     for bound in bounds:
@@ -89,7 +89,7 @@ def follow_antecedents(
         first = mentions.passages[passage]
         for mention in range(first, mentions.passages[passage + 1]):
             table, start, end = tables[mention], offsets[mention, 0], offsets[mention, 1]
-            length, nearest = end - start, np.int64(NEAREST)
+            length, nearest = end - start, wide(NEAREST)
             named = _first_guess(table, inlinks) != NO_ARTICLE
             for earlier in range(mention - 1, max(first, mention - _LOOK_BACK) - 1, -1):
                 low, high = offsets[earlier, 0], offsets[earlier, 1]
@@ -100,7 +100,7 @@ def follow_antecedents(
                     plain = uses[earlier, PERSON] + uses[earlier, LOCATION] > 0.5
                     defined[mention] = _renames(codes, offsets[earlier], start, end, named, plain)
                 if defined[mention]:
-                    add(table, guesses[earlier], none, np.int64(ABBREVIATES), none)
+                    add(table, guesses[earlier], none, wide(ABBREVIATES), none)
                     break
                 if high - low <= length:
                     continue

@@ -10,7 +10,7 @@ from enelink.kb.names import NO_ARTICLE, Names
 from enelink.linking.lexicon import MAX_NAME
 from enelink.linking.options import ALL_CANDIDATES
 from enelink.text.codes import Array, pair, span_key
-from enelink.text.kernels import kernel
+from enelink.text.kernels import kernel, wide
 
 # Each mention has a table of candidates with these columns. Its row 0 is NIL, and unused rows are 0.
 ROW, LINKS, SOURCES, VARIANT_LINKS = range(4)
@@ -36,7 +36,7 @@ _YEAR_REACH = 300  # Characters.
 
 
 class Mentions(NamedTuple):
-    """The mentions of a batch in text order. Passage `p` has those from `passages[p]` to `passages[p + 1]`."""
+    """A batch's mentions in text order. Passage `p` has those from `passages[p]` to `passages[p + 1]`."""
 
     offsets: Array
     passages: Array
@@ -89,13 +89,13 @@ def add_named(table: Array, names: Names, key: int, search: tuple[int, int, int,
     if name >= 0:
         for at in range(names.starts[name], names.starts[name + 1]):
             row, stored, links = (
-                np.int64(names.rows[at]),
-                np.int64(names.sources[at]),
-                np.int64(names.counts[at]),
+                wide(names.rows[at]),
+                wide(names.sources[at]),
+                wide(names.counts[at]),
             )
             sources = found_by if stored & wanted or (links and wanted & by.LOOSE) else stored & kept
             if sources and row != NO_ARTICLE and added < most:
-                add(table, row, np.int64(0), sources, links + int(pseudo_links(stored)))
+                add(table, row, wide(0), sources, links + int(pseudo_links(stored)))
                 added += 1
     return added
 
@@ -190,7 +190,7 @@ def add_editions(tables: Array, mentions: Mentions, starts: Array, names: Names,
             for at in range(1, min(count_of(table), 5) if year else 0):
                 name = find(names.buckets, names.keys, pair(series_keys[table[at, ROW]], year))
                 if name >= 0 and names.rows[names.starts[name]] != table[at, ROW]:
-                    edition = np.int64(names.rows[names.starts[name]])
+                    edition = wide(names.rows[names.starts[name]])
                     add(
                         table, edition, table[at, LINKS], table[at, SOURCES] | DATED, table[at, VARIANT_LINKS]
                     )

@@ -7,7 +7,7 @@ import numpy as np
 from enelink.kb.names import NO_ARTICLE
 from enelink.linking.candidates import ROW, Mentions, count_of, nearest_year
 from enelink.text.codes import Array, pair, span_key
-from enelink.text.kernels import kernel
+from enelink.text.kernels import kernel, wide
 from enelink.text.terms import RARITY_SLOTS, terms_at
 
 # The columns of a candidate's fit.
@@ -27,9 +27,9 @@ from enelink.text.terms import RARITY_SLOTS, terms_at
     YEAR_NEAREST,
     YEAR_IN_SENTENCE,
 ) = range(14)
-# Kinds of fact. A sentence's start is one too. Plain ints would make numba compile a kernel for each.
-_TERM, _ENTITY, _NEIGHBOUR, _HOME, _YEAR = np.arange(-5, 0)
-_SEVERAL, _NOBODY = np.int64(-1), np.int64(0)
+# Kinds of fact. A sentence's start is one too.
+_TERM, _ENTITY, _NEIGHBOUR, _HOME, _YEAR = map(wide, range(-5, 0))
+_SEVERAL, _NOBODY = wide(-1), wide(0)
 
 
 class Articles(NamedTuple):
@@ -53,7 +53,7 @@ class Articles(NamedTuple):
 
 @kernel(forceinline=True)
 def _place(facts: Array, kind: int, value: int) -> int:
-    """Where a fact stands, or would stand, in an open hash table of rows of key and witness, or of key and count."""
+    """Where a fact stands, or would, in an open hash table. A row is its key, and its witness or count."""
     key = (kind << 32) + value
     at = pair(kind, value) & (len(facts) - 1)
     while facts[at, 0] != key and facts[at, 1]:
@@ -91,18 +91,18 @@ def _facts(
     facts = np.zeros((1 << int(np.log2(most) + 1.5), 2), np.int64)
     for at in range(len(terms)):
         if terms[at]:
-            uses = facts[_place(facts, _TERM, np.int64(terms[at])), 1]
-            _set(facts, _TERM, np.int64(terms[at]), uses + 1)
-            _set(facts, sentences[at, 0], np.int64(terms[at]), _SEVERAL)
+            uses = facts[_place(facts, _TERM, wide(terms[at])), 1]
+            _set(facts, _TERM, wide(terms[at]), uses + 1)
+            _set(facts, sentences[at, 0], wide(terms[at]), _SEVERAL)
     for at in range(len(years)):
         _set(facts, _YEAR, years[at, 1], _SEVERAL)
     for at, row in enumerate(guesses):
         if row != NO_ARTICLE and facts[_place(facts, _ENTITY, row), 1] != witnesses[at]:
             _note(facts, _ENTITY, row, witnesses[at])
             if articles.homes[row] >= 0:
-                _note(facts, _HOME, np.int64(articles.homes[row]), witnesses[at])
+                _note(facts, _HOME, wide(articles.homes[row]), witnesses[at])
             for link in range(articles.link_starts[row], articles.link_starts[row + 1]):
-                _note(facts, _NEIGHBOUR, np.int64(articles.links[link]), witnesses[at])
+                _note(facts, _NEIGHBOUR, wide(articles.links[link]), witnesses[at])
     return facts
 
 
@@ -113,7 +113,7 @@ def _fit_terms(
     """Fill in the columns on terms. Those of the mention itself, `own`, tell no candidate from another."""
     out[TITLE_TERMS] = titled
     for place in range(len(terms)):
-        uses = facts[_place(facts, _TERM, np.int64(terms[place])), 1]
+        uses = facts[_place(facts, _TERM, wide(terms[place])), 1]
         if uses:
             inside = 0
             for term in own:
@@ -126,7 +126,7 @@ def _fit_terms(
                 out[TITLE_USES] = uses
             out[PASSAGE_TERMS] += weight
             out[TITLE_IN_PASSAGE] += in_title
-            if _holds(facts, sentence, np.int64(terms[place]), _NOBODY):
+            if _holds(facts, sentence, wide(terms[place]), _NOBODY):
                 out[SENTENCE_TERMS] += weight
                 out[TITLE_IN_SENTENCE] += in_title
 
@@ -166,13 +166,13 @@ def fits(
                 titled = articles.title_terms[row]
                 _fit_terms(out[at], own_terms, titled, articles.rarity, facts, sentence, terms[start:end])
                 for link in range(articles.link_starts[row], articles.link_starts[row + 1]):
-                    out[at, LINKS_OUT] += _holds(facts, _ENTITY, np.int64(articles.links[link]), own)
+                    out[at, LINKS_OUT] += _holds(facts, _ENTITY, wide(articles.links[link]), own)
                 out[at, LINKED_TO] = _holds(facts, _NEIGHBOUR, row, own)
                 out[at, ELSEWHERE] = _holds(facts, _ENTITY, row, own)
                 if articles.homes[row] >= 0:
                     out[at, HAS_HOME] = 1
-                    out[at, HOME_IN_VIEW] = _holds(facts, _HOME, np.int64(articles.homes[row]), own)
-                year = np.int64(articles.years[row])
+                    out[at, HOME_IN_VIEW] = _holds(facts, _HOME, wide(articles.homes[row]), own)
+                year = wide(articles.years[row])
                 if year:
                     out[at, YEAR_IN_PASSAGE] = _holds(facts, _YEAR, year, _NOBODY)
                     out[at, YEAR_NEAREST] = year == nearest_year(years, start, end, low, high)

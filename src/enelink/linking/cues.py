@@ -9,7 +9,7 @@ from enelink.kb.names import KNOWN, Lexicon
 from enelink.linking.groups import mask_under
 from enelink.linking.lexicon import longest_matches, small_lexicon
 from enelink.text.codes import Array, frozen
-from enelink.text.kernels import kernel
+from enelink.text.kernels import kernel, wide
 
 _AFTER, _BEFORE, _SENTENCE = range(3)
 _PLACES = {"after": _AFTER, "before": _BEFORE, "sentence": _SENTENCE}
@@ -53,9 +53,7 @@ def sentence_bounds(codes: Array) -> Array:
 @kernel()
 def count_cues(cues: Cues, folding: Array, codes: Array, sentences: Array, offsets: Array) -> Array:
     """How often each row of cues fires for each mention."""
-    matches = longest_matches(
-        cues.lexicon, folding, codes, np.int64(KNOWN), np.ones(len(codes) + 1, np.bool_)
-    )
+    matches = longest_matches(cues.lexicon, folding, codes, wide(KNOWN), np.ones(len(codes) + 1, np.bool_))
     counts, first = np.zeros((len(offsets), len(cues.places)), np.float32), 0
     for mention in range(len(offsets)):
         start, end = offsets[mention, 0], offsets[mention, 1]

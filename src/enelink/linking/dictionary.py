@@ -8,12 +8,12 @@ from enelink.linking.groups import GROUP_OF, NONE, UNLINKED
 from enelink.linking.lexicon import longest_matches
 from enelink.linking.linker import Linker
 from enelink.text.codes import DIGIT, HIRAGANA, OTHER, Array, script
-from enelink.text.kernels import kernel
+from enelink.text.kernels import kernel, wide
 
 
 @kernel()
 def _names(lexicon: Lexicon, folding: Array, codes: Array) -> tuple[Array, Array]:
-    matches = longest_matches(lexicon, folding, codes, np.int64(DOUBTFUL), np.zeros(0, np.bool_))
+    matches = longest_matches(lexicon, folding, codes, wide(DOUBTFUL), np.zeros(0, np.bool_))
     offsets, positions, count = np.empty((len(matches), 2), np.int64), np.empty(len(matches), np.int64), 0
     for at in range(len(matches)):
         start, end, position = matches[at, 0], matches[at, 1], matches[at, 2]
@@ -28,7 +28,7 @@ def _names(lexicon: Lexicon, folding: Array, codes: Array) -> tuple[Array, Array
 
 
 def find_names(linker: Linker, batch: Batch) -> tuple[Array, Array]:
-    """Rows of start and end, and each one's position among the names. General nouns and numbers are left out."""
+    """Rows of start and end, and their positions among the names, without general nouns and numbers."""
     return _names(linker.lexicon, linker.folding, batch.codes)
 
 

@@ -17,7 +17,7 @@ from enelink.linking.cues import cue_score
 from enelink.linking.groups import COMMON, GROUP_OF, GROUPS, LOCATION, PERSON
 from enelink.linking.likeness import COMPARED, common_length, read_bare, same_but_for_width, same_start
 from enelink.text.codes import KANJI, Array, script
-from enelink.text.kernels import kernel
+from enelink.text.kernels import kernel, wide
 
 # The table starts with a feature for each bit of a candidate's sources. `F` gives each name its column.
 TABLE = data.rows("linking/ranker.tsv")
@@ -111,7 +111,7 @@ def _hint_features(x: Array, sure: float, suits: bool, leaves: int, rival_suits:
 
 @kernel()
 def _context_features(x: Array, seen: Array, year: int, narrow: bool, same_type: bool) -> None:
-    """How the candidate fits the passage. It is `narrow` if the mention is a common noun with its own article."""
+    """How the candidate fits the passage. It is `narrow` beside a common noun's own article."""
     terms, unseen = max(seen[fit.TITLE_TERMS], 1.0), seen[fit.TITLE_TERMS] - seen[fit.TITLE_IN_PASSAGE]
     x[F.passage_terms] = np.log1p(seen[fit.PASSAGE_TERMS])
     x[F.sentence_terms] = np.log1p(seen[fit.SENTENCE_TERMS])
@@ -170,8 +170,8 @@ def describe(
         table, first, count = tables[mention], firsts[mention], firsts[mention + 1] - firsts[mention]
         start, end, uses = mentions.offsets[mention, 0], mentions.offsets[mention, 1], mentions.uses[mention]
         hint, hinted = mentions.hint_masks[mentions.hints[mention]], mentions.hints[mention] > 0
-        links, strength, generic, named, titled = np.int64(0), 0.0, NO_ARTICLE, count < 0, count < 0
-        best_cues, rival_suits, leaves = 0.0, count < 0, np.count_nonzero(hint) if hinted else 0
+        links, strength, generic, named, titled = wide(0), 0.0, NO_ARTICLE, count < 0, count < 0
+        best_cues, rival_suits, leaves = 0.0, count < 0, wide(np.count_nonzero(hint)) if hinted else 0
         for at in range(count):
             sources, row = table[at, SOURCES], table[at, ROW]
             links += table[at, LINKS] * (sources & via.DATED == 0)

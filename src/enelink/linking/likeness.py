@@ -1,9 +1,7 @@
 """Comparing a mention with a title, character by character."""
 
-import numpy as np
-
 from enelink.text.codes import Array, extend, span_key
-from enelink.text.kernels import kernel
+from enelink.text.kernels import kernel, wide
 
 COMPARED = 40  # Characters of a mention and of a title.
 
@@ -16,7 +14,7 @@ def read_bare(codes: Array, utf8: Array) -> int:
         if length and utf8[at] == ord(" ") and utf8[min(at + 1, len(utf8) - 1)] == ord("("):
             break
         size = 1 + (utf8[at] >= 0xC0) + (utf8[at] >= 0xE0) + (utf8[at] >= 0xF0)
-        code = np.int64(utf8[at]) & (0xFF >> (size + (size > 1)))
+        code = wide(utf8[at]) & (0xFF >> (size + (size > 1)))
         for following in range(at + 1, at + size):
             code = code << 6 | utf8[following] & 0x3F
         codes[length] = code
@@ -38,7 +36,7 @@ def same_but_for_width(folding: Array, mention: Array, title: Array) -> bool:
     """Whether a mention is written as a title, or in full-width letters or half-width kana for it."""
     if same_start(mention, title) == len(mention) == len(title):
         return True
-    start = np.int64(0)
+    start = wide(0)
     other_width = mention[0] >= 0xFF00 or mention[-1] >= 0xFF00
     return other_width and span_key(folding, mention, start, len(mention)) == span_key(
         folding, title, start, len(title)
@@ -52,7 +50,7 @@ def common_length(folding: Array, first: Array, second: Array) -> int:
     for code in second:
         matches, folded = 0, extend(folding, 0, code)
         for place in range(len(first)):
-            matches |= np.int64(extend(folding, 0, first[place]) == folded) << place
+            matches |= wide(extend(folding, 0, first[place]) == folded) << place
         unmatched = (unmatched + (unmatched & matches)) | (unmatched & ~matches)
     shared = 0
     for place in range(len(first)):

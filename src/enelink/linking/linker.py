@@ -31,7 +31,7 @@ class Found(NamedTuple):
     bounds: Array
     given: bool = False
 
-    def only(self, kept: Array) -> "Found":
+    def only(self, kept: Array | slice) -> "Found":
         """Some of the mentions."""
         return Found(self.offsets[kept], self.uses[kept], self.leaf_features[kept], self.bounds)
 

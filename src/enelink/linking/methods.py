@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,10 +26,10 @@ from enelink.text.keys import name_key
 _ANYTHING = np.ones((1, len(CLASSES)), np.bool_)
 _BY_SCRIPT = np.zeros(0, np.bool_)
 _PADDING = ' \u3000\r\n「」『』“”"の'
-_NIL = (None, None, None, None)
+_NIL: Any = (None, None, None, None)
 
 # A mention before it has its text: start, end, type, then the rest of `Mention`'s fields.
-Answer = tuple[object, ...]
+Answer = tuple[Any, ...]
 
 
 class Passage(NamedTuple):
@@ -48,7 +48,7 @@ def _hint(label: str | None) -> Array | None:
 
 @kernel()
 def _keep_longest(offsets: Array, characters: int) -> Array:
-    """Which of some spans stay when the longer of two that overlap wins, and on a tie the earlier in the list."""
+    """Which spans stay when the longer of two that overlap wins, and on a tie the earlier in the list."""
     taken, kept = np.zeros(characters, np.bool_), np.zeros(len(offsets), np.bool_)
     for span in np.argsort(offsets[:, 0] - offsets[:, 1], kind="mergesort"):
         if not taken[offsets[span, 0] : offsets[span, 1]].any():
@@ -79,9 +79,9 @@ class Methods:
         answers.append((len(text),))
         for passage, start, following in zip(passages, batch.starts, batch.starts[1:], strict=False):
             mentions, shift = [], passage.offset - start
-            while (answer := answers[at])[0] < following:  # type: ignore[operator]
+            while (answer := answers[at])[0] < following:
                 low, high = answer[:2]
-                mentions.append(new(Mention, (low + shift, high + shift, text[low:high], *answer[2:])))  # type: ignore[operator, misc]
+                mentions.append(new(Mention, (low + shift, high + shift, text[low:high], *answer[2:])))
                 at += 1
             linked.append(mentions)
         return linked
@@ -148,7 +148,7 @@ class Methods:
         return answers
 
     def _name_in(self, text: str, start: int, end: int) -> tuple[int, int]:
-        """A given span without the quotes or the particle that came with it, unless they are part of a name."""
+        """A given span without the quotes or particle that came with it, unless they belong to a name."""
         span = text[start:end]
         name = span.strip(_PADDING)
         if name == span or not name or self._catalogue.rows_named(span, WHOLE):

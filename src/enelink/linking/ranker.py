@@ -11,7 +11,7 @@ from enelink.linking.cues import cue_score
 from enelink.linking.groups import COMMON, ERA, GROUP_OF, GROUPS, UNLINKED
 from enelink.linking.recogniser import leaf_scores, softmax
 from enelink.text.codes import Array
-from enelink.text.kernels import kernel
+from enelink.text.kernels import kernel, wide
 
 HIDDEN = 32
 _TRUST = 15  # How many times likelier another use must be to outweigh the sure type of an article.
@@ -77,7 +77,7 @@ def settle_types(
         group, strongest = COMMON, -1.0
         for leaf in range(len(hint)):
             if hint[leaf] and GROUP_OF[leaf] < GROUPS and uses[GROUP_OF[leaf]] > strongest:
-                group, strongest = np.int64(GROUP_OF[leaf]), uses[GROUP_OF[leaf]]
+                group, strongest = wide(GROUP_OF[leaf]), uses[GROUP_OF[leaf]]
         leaves[mention] = -1
         if row != NO_ARTICLE and hint[articles.types[row, 0]]:
             own, sure = articles.types[row, 0], articles.confidence[row, 0]

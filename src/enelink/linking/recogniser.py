@@ -7,7 +7,7 @@ from enelink.linking.analysis import FIRST, HINT, LAST, Tokens
 from enelink.linking.groups import COMMON, EVENT, GROUP_OF, GROUPS
 from enelink.linking.spans import BEGIN, END, LEAF_FEATURES, NAME, SLOTS, Features, describe, possible_spans
 from enelink.text.codes import HIRAGANA, Array, script
-from enelink.text.kernels import kernel
+from enelink.text.kernels import kernel, wide
 
 # A token's feature has weights for the first token of a name, for any of its tokens, and for the last.
 TOKEN_WEIGHTS = 3 * GROUPS
@@ -102,7 +102,7 @@ def _fills_a_gap(lexicon: Lexicon, codes: Array, tokens: Tokens, span: Array) ->
     """
     first, last = tokens.roles[span[BEGIN]], tokens.roles[span[END] - 1]
     start, end = tokens.bounds[span[BEGIN]], tokens.bounds[span[END]]
-    group, grade = np.int64(GROUP_OF[lexicon.types[span[NAME]]]), lexicon.grades[span[NAME]]
+    group, grade = wide(GROUP_OF[lexicon.types[span[NAME]]]), lexicon.grades[span[NAME]]
     if not (first & FIRST and last & LAST) or end - start <= (2 if script(codes[start]) == HIRAGANA else 1):
         return False
     return bool(
@@ -120,7 +120,7 @@ def recognise(
     """
     spans = possible_spans(lexicon, folding, codes, tokens)
     features = describe(lexicon, codes, tokens, spans)
-    scores = span_scores(weights, features.tokens, features.spans, spans, np.int64(0))
+    scores = span_scores(weights, features.tokens, features.spans, spans, wide(0))
     gains, scratch = np.full(len(spans), -1.0), np.empty(GROUPS, np.float32)
     for at in range(len(spans)):
         top = -np.inf
@@ -138,7 +138,7 @@ def recognise(
 @kernel()
 def read_given(weights: Array, spans: Array, features: Features, bounds: Array) -> tuple[Array, Array, Array]:
     """What `recognise` returns, for spans that are given."""
-    scores = span_scores(weights, features.tokens, features.spans, spans, np.int64(0))
+    scores = span_scores(weights, features.tokens, features.spans, spans, wide(0))
     return _select(spans, features.spans, scores, np.arange(len(spans)), bounds)
 
 

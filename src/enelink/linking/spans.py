@@ -14,7 +14,7 @@ from enelink.linking.analysis import BREAK, FIRST, INSIDE, JOINS, LAST, Tokens
 from enelink.linking.groups import GROUP_OF, NONE
 from enelink.linking.lexicon import MAX_NAME, may_begin
 from enelink.text.codes import HIRAGANA, Array, extend, pair, script, span_key
-from enelink.text.kernels import kernel
+from enelink.text.kernels import kernel, wide
 
 SLOTS = 1 << 21
 # The columns of a span: its tokens, its position in the lexicon or -1, and the key of its text.
@@ -142,9 +142,9 @@ def _token_features(codes: Array, tokens: Tokens, shapes: Array, marks: Array, u
             pair(tags[t + 1], tags[t + 2]),
             pair(tags[t], 8 * shapes[t] + min(end - start, 7)),
             (shapes[t - 1] << 16) + (shapes[t] << 8) + shapes[t + 1],
-            np.int64(codes[start]),
-            np.int64(codes[end - 1]),
-            np.int64(codes[bounds[t + 2] - 1]),
+            wide(codes[start]),
+            wide(codes[end - 1]),
+            wide(codes[bounds[t + 2] - 1]),
             pair(tags[t], 2 * marks[t, 0] + (marks[t, 1] == t + 1)),
             2 * marks[t, 2] + (marks[t, 3] == t),
         )
@@ -162,23 +162,23 @@ def describe(lexicon: Lexicon, codes: Array, tokens: Tokens, spans: Array) -> Fe
     for at in range(len(spans)):
         begin, last, name = spans[at, BEGIN], spans[at, END] - 1, spans[at, NAME]
         start, end = bounds[begin], bounds[last + 1]
-        leaf, grade = (np.int64(lexicon.types[name]), np.int64(lexicon.grades[name])) if name >= 0 else (0, 0)
+        leaf, grade = (wide(lexicon.types[name]), wide(lexicon.grades[name])) if name >= 0 else (0, 0)
         shape = parts = 0
         for t in range(begin, last + 1):
             used[t] = True
             shape = shape if t > begin and shapes[t] == shapes[t - 1] else pair(shape, shapes[t])
             parts = pair(parts, tags[t])
-        last_two = pair(np.int64(codes[end - 1]), np.int64(codes[end - 2]) * (end - start > 1))
+        last_two = pair(wide(codes[end - 1]), wide(codes[end - 2]) * (end - start > 1))
         known = 8 * GROUP_OF[leaf] + grade
         # Whether a listed name starts or ends with the span, and is shorter than it, the same or longer.
         opens = 4 * marks[begin, 0] + (marks[begin, 1] > last) + (marks[begin, 1] > last + 1)
         closes = 4 * marks[last, 2] + (marks[last, 3] <= begin) + (marks[last, 3] < begin)
         values = (
-            np.int64(codes[end - 1]),
+            wide(codes[end - 1]),
             last_two,
-            pair(last_two, np.int64(codes[end - 3]) * (end - start > 2)),
-            pair(words[last], np.int64(last > begin)),
-            pair(words[begin], np.int64(last > begin)),
+            pair(last_two, wide(codes[end - 3]) * (end - start > 2)),
+            pair(words[last], wide(last > begin)),
+            pair(words[begin], wide(last > begin)),
             shape,
             parts,
             8 * leaf + grade,
@@ -195,7 +195,7 @@ def describe(lexicon: Lexicon, codes: Array, tokens: Tokens, spans: Array) -> Fe
             pair(known, tags[last + 1] if grade else 0),
             pair(known, parts if grade and last - begin < 2 else 0),
             1024 * opens + closes,
-            pair(opens, np.int64(codes[end - 1])),
+            pair(opens, wide(codes[end - 1])),
         )
         for kind in range(SPAN_FEATURES):
             features[at, kind] = pair(values[kind], TOKEN_FEATURES + kind) & (SLOTS - 1)

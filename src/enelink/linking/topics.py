@@ -8,7 +8,7 @@ from enelink.linking.candidates import OF_TOPIC, Mentions, add_named
 from enelink.linking.groups import GROUP_OF, LOCATION
 from enelink.linking.lexicon import longest_matches
 from enelink.text.codes import Array, extend, span_key
-from enelink.text.kernels import kernel
+from enelink.text.kernels import kernel, wide
 
 _LONGEST = 12  # A longer mention is specific enough by itself.
 _OF = ord("の")
@@ -17,7 +17,7 @@ _OF = ord("の")
 @kernel()
 def _topic(lexicon: Lexicon, folding: Array, codes: Array) -> int:
     """The key of the place that a passage names most often, or 0. Of several, the first to get there."""
-    matches = longest_matches(lexicon, folding, codes, np.int64(KNOWN), np.zeros(0, np.bool_))
+    matches = longest_matches(lexicon, folding, codes, wide(KNOWN), np.zeros(0, np.bool_))
     counts, topic, most = np.zeros(1024, np.int32), 0, 0
     for at in range(len(matches)):
         name = matches[at, 2]

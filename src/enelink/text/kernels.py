@@ -18,6 +18,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 WORTH_COMPILING = 400
 _interpreted = False
 
+# Kernels pass constants and narrow integers through this, or numba would compile a callee for each.
+wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+
 
 def interpret() -> None:
     """Leave the kernels as plain Python. Call it before importing any, in a process that will do no more."""
@@ -40,7 +43,7 @@ def _numba() -> Any:
 
 def kernel(**options: bool) -> Callable[[Function], Function]:
     """`numba.njit`, with its cache."""
-    return (lambda function: function) if _interpreted else _numba().njit(cache=True, **options)  # type: ignore[no-any-return]
+    return (lambda function: function) if _interpreted else _numba().njit(cache=True, **options)
 
 
 def share(function: Callable[..., Any]) -> None:
