@@ -11,6 +11,10 @@ _BRACKETS = re.compile(r"\([^()]*\)|〈[^〈〉]*〉|\[[^\[\]]*\]")
 _DEPTH = 3
 # A defining noun phrase and its padding fit in this many characters.
 _PHRASE = 30
+# Stand for the defining phrase of a page that says what it covers: surely an overview, or perhaps one.
+OVERVIEW, SCOPE = "(overview)", "(scope)"
+# Starts a phrase whose subject is another name for the thing that follows.
+SAME_AS = "="
 
 
 class Definition(NamedTuple):
@@ -43,15 +47,21 @@ def parse_definition(sentence: str, name: str = "") -> Definition:
     inside = sentence.find(name, 0, len(name) + 2)
     subject = _PATTERNS["subject"].search(sentence, inside + len(name) if inside >= 0 else 0)
     cut = subject.end() if subject else 0
+    scope = _PATTERNS["scope"].search(sentence, max(cut, len(sentence) - _PHRASE))
+    announces = scope or _PATTERNS["heading"].fullmatch(sentence[:cut].removeprefix(name))
+    if announces and _PATTERNS["topic"].search(name) and not _PATTERNS["occurrence"].search(name):
+        return Definition(sentence[:cut], sentence[cut:], [OVERVIEW])
     phrases = []
-    for clause in _PATTERNS["clause"].split(sentence[cut:]):
+    for clause in _PATTERNS["clause"].split(sentence[cut : scope.start() if scope else None]):
         items = _PATTERNS["list"].split(_PATTERNS["padding"].sub("", clause[-2 * _PHRASE :]))
         # In a list of nouns only the first has a description before it, and that one is the main one.
         first = len(items) - 1
         while first > 0 and _is_noun(items[first]) and items[first - 1][-1:] > "ん":
             first -= 1
         phrases += [item[-_PHRASE:] for item in items[first:] if item]
-    return Definition(sentence[:cut], sentence[cut:], phrases)
+        if items[-1] and _PATTERNS["naming"].search(clause[-_PHRASE:]):
+            phrases[-1] = SAME_AS + phrases[-1]
+    return Definition(sentence[:cut], sentence[cut:], [*phrases, SCOPE] if scope else phrases)
 
 
 def _is_noun(item: str) -> bool:

@@ -17,10 +17,11 @@ from scipy import sparse, special
 
 from enelink import data
 from enelink.classify import priors
+from enelink.classify.definition import OVERVIEW
 from enelink.classify.linear import Floats
 from enelink.classify.rules import all_rules
 from enelink.classify.softmax import normalised
-from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, CONCEPT, leaves_under
+from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, CONCEPT, at_level, leaves_under
 
 # Alone, a vote gives its types the odds of its precision. Two that agree multiply theirs, and by this too.
 _AGREEMENT = 3.0
@@ -29,6 +30,11 @@ _NEXT_CHOICE = 0.4
 # Beyond these log-odds further votes count half, so that strong votes on both sides leave some doubt.
 _AMPLE = 5.0
 _FIRM = 0.95
+# A defining noun this precise weakens the votes for quite another kind of thing, since pages borrow infoboxes
+# and sit in their topic's categories. It weakens them more if the title agrees with it, or in an overview.
+_DEFINING = 0.85
+_AGAINST_DEFINITION = 0.7
+_AGAINST_BOTH = 0.4
 # A named thing that is defined by an abstract noun seldom is a Concept.
 _NAMED_CONCEPT = 0.2
 # Infoboxes and categories of stations or people are seldom found on a general noun's page.
@@ -90,12 +96,50 @@ def _tables() -> _Tables:
     return _Tables(strength, naming, firm, proposes, outcome, shares)
 
 
+class _Conflicts(NamedTuple):
+    """The first three are by rule. `apart` is outcomes by outcomes, with a last row of false for none."""
+
+    defines: NDArray[np.bool_]
+    titles: NDArray[np.bool_]
+    overview: NDArray[np.bool_]
+    apart: NDArray[np.bool_]
+
+
+@cache
+def _conflicts() -> _Conflicts:
+    rules = all_rules()
+    branches = np.array([at_level(name, 3) for name in CLASSES])
+    reached = ((_tables().shares > 0) @ (branches[:, None] == np.unique(branches))).astype(np.float32)
+    return _Conflicts(
+        np.array([r.source == "head" and r.precision >= _DEFINING and r.types != CONCEPT for r in rules]),
+        np.array([rule.source in ("title", "qualifier") for rule in rules]),
+        np.array([rule.pattern == f"^{OVERVIEW}" for rule in rules]),
+        np.vstack([reached @ reached.T == 0, np.zeros(len(reached), bool)]),
+    )
+
+
+def _discounts(rules: NDArray[np.int32], weights: Floats, lengths: NDArray[np.int32]) -> Floats:
+    """What is left of each vote beside its page's definition. `lengths` counts each page's votes."""
+    conflicts, outcomes = _conflicts(), _tables().outcome[rules]
+    pages = np.repeat(np.arange(len(lengths)), lengths)
+    # Of the head rules' votes, only that of the main defining phrase has full weight.
+    defining = conflicts.defines[rules] & (weights == 1)
+    defined = np.full(len(lengths), -1)
+    defined[pages[defining]] = outcomes[defining]
+    against = conflicts.apart[defined[pages], outcomes]
+    backed = np.zeros(len(lengths), bool)
+    backed[pages[(conflicts.titles[rules] & ~against) | (conflicts.overview[rules] & defining)]] = True
+    left = np.where(backed[pages], _AGAINST_BOTH, _AGAINST_DEFINITION)
+    return np.where(against, left, 1).astype(np.float32)
+
+
 def _strengths(described: pa.Table) -> sparse.csr_array:
     """Pages by rules."""
     votes = described["votes"].combine_chunks()
     rules = votes.flatten().to_numpy()
-    values = pc.list_flatten(described["vote_weights"]).to_numpy() * _tables().strength[rules]
-    starts = np.append(0, np.cumsum(votes.value_lengths().to_numpy()))
+    weights, lengths = pc.list_flatten(described["vote_weights"]).to_numpy(), votes.value_lengths().to_numpy()
+    values = weights * _discounts(rules, weights, lengths) * _tables().strength[rules]
+    starts = np.append(0, np.cumsum(lengths))
     return sparse.csr_array((values, rules, starts), shape=(len(votes), len(all_rules())))
 
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from enelink import data
 from enelink.classify import gazetteer
+from enelink.classify.definition import SAME_AS
 from enelink.classify.pages import Page, split_title
 from enelink.classify.priors import INDIVIDUAL
 from enelink.ene.hierarchy import CONCEPT, IGNORED
@@ -25,12 +26,16 @@ _LATER_PHRASE = 0.6
 _FIRST_INFOBOX = 1.2
 _LATER_INFOBOX = 0.35
 _OTHER_TEMPLATE = 0.7
+_NAVBOX = 0.2
+_END_OF_A_COMPOUND = 0.6
 _HEAD_OF_QUALIFIER = 0.8
 _HEAD_OF_SET_CATEGORY = 0.45
 _HEAD_OF_TOPIC_CATEGORY = 0.2
 _HEAD_OF_TITLE = 0.5
 _NOUN_PRECISION = 0.65
 _ALIAS_PRECISION = 0.93
+# A suffix of one character with less precision than this ends many words of other meanings.
+_PRODUCTIVE = 0.9
 _WHO_IS = {"Position_Vocation": "Person"}
 
 
@@ -52,7 +57,7 @@ class Vote(NamedTuple):
 
 @cache
 def all_rules() -> list[Rule]:
-    """The rule files, the gazetteer's aliases, and its common nouns: a kind of 寿司 is a Dish too."""
+    """The rule files, and the gazetteer's names, aliases and common nouns: a kind of 寿司 is a Dish too."""
     nouns = [
         Rule("noun", entry.title, _WHO_IS.get(entry.type, entry.type), _NOUN_PRECISION)
         for entry in gazetteer.shipped()
@@ -63,8 +68,14 @@ def all_rules() -> list[Rule]:
         for entry in reversed(gazetteer.shipped())
         for alias in entry.aliases
     ]
+    names = [
+        Rule("name", entry.title if len(entry.title) > 2 else f"^{entry.title}", entry.type, _ALIAS_PRECISION)
+        for entry in gazetteer.shipped()
+        if entry.type in INDIVIDUAL
+    ]
     return (
         nouns
+        + names
         + aliases
         + [
             Rule(source, pattern, types, float(precision))
@@ -126,6 +137,8 @@ def _votes(source: str, text: str, weight: float, words: Sequence[Word] | None =
         return []
     if start and _splits_word(source, text, start, words):
         weight *= _INSIDE_A_WORD
+    elif source == "head" and 0 < start == len(text) - 1 and text[start - 1] >= "一":
+        weight *= _END_OF_A_COMPOUND if all_rules()[number].precision < _PRODUCTIVE else 1
     return [Vote(number, weight)]
 
 
@@ -141,6 +154,11 @@ def _splits_word(source: str, text: str, start: int, words: Sequence[Word] | Non
 def _head_votes(phrase: str, weight: float) -> list[Vote]:
     votes = _votes("head", phrase, weight)
     return (_votes("noun", phrase, weight) or []) if votes is None else votes
+
+
+def _same_as_votes(other: str, weight: float) -> list[Vote]:
+    """A nickname or former name has the type of the thing that it names."""
+    return _head_votes(other, weight) or _votes("name", other, weight) or _votes("title", other, weight) or []
 
 
 def _with_fallback(source: str, text: str, head_weight: float) -> list[Vote]:
@@ -172,7 +190,8 @@ def section_votes(section: str) -> list[Vote]:
 def head_votes(phrases: Iterable[str], *, first_sentence: bool = True) -> list[Vote]:
     votes: list[Vote] = []
     for phrase in phrases:
-        votes += _head_votes(phrase, _LATER_PHRASE if votes or not first_sentence else 1.0)
+        find = _same_as_votes if phrase.startswith(SAME_AS) else _head_votes
+        votes += find(phrase.removeprefix(SAME_AS), _LATER_PHRASE if votes or not first_sentence else 1.0)
     return _damped(votes)
 
 
@@ -190,13 +209,20 @@ def _template_votes(name: str, weight: float) -> list[Vote]:
     return _votes("infobox", _template_key(name), weight) or []
 
 
+@lru_cache(maxsize=1 << 16)
+def _names_a_topic(template: str) -> bool:
+    """A template that is named for a kind of thing, and not filled in, is a navbox of that whole topic."""
+    return any(CONCEPT not in all_rules()[rule].types for rule, _ in _head_votes(template, 1.0))
+
+
 def template_votes(page: Page) -> list[Vote]:
     """A later infobox often describes a part of the subject: a novel's film, or a company's shop."""
     votes: list[Vote] = []
     for name in page.infobox:
         votes += _template_votes(name, _LATER_INFOBOX if votes else _FIRST_INFOBOX)
     for name in page.templates:
-        votes += _template_votes(name, _LATER_INFOBOX if votes else _OTHER_TEMPLATE)
+        weight = _NAVBOX if _names_a_topic(name) else _LATER_INFOBOX if votes else _OTHER_TEMPLATE
+        votes += _template_votes(name, weight)
     return _damped(votes)
 
 
