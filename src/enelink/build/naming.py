@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,9 @@ MATCHED = by.WHOLE | by.STEM | by.EDITION
 
 Name = tuple[str, int]
 
+# Titles share their endings, and each title is needed twice.
+_loose = lru_cache(maxsize=1 << 16)(loose)
+
 
 def _cut_forms(title: str, analyser: Language) -> Iterator[Name]:
     """A title's first words and its last, where the cut leaves a noun at the edge."""
@@ -42,13 +46,13 @@ def _cut_forms(title: str, analyser: Language) -> Iterator[Name]:
 def spellings(name: str, source: int) -> Iterator[Name]:
     """A whole name, its loose form and its short forms."""
     yield name, source
-    yield loose(name), by.LOOSE
+    yield _loose(name), by.LOOSE
     for short_source, form in short_forms(name, "article"):
         if short_source == by.STEM:
             yield form, by.STEM
         if short_source == by.EDITION:
             yield form, by.EDITION
-        yield loose(form), short_source
+        yield _loose(form), short_source
 
 
 def _names(
@@ -63,13 +67,13 @@ def _names(
         for form, cut in _cut_forms(name, analyser):
             yield form, cut
             if cut == by.TAIL:  # 知事選挙 is also written 知事選.
-                yield loose(form), cut
+                yield _loose(form), cut
                 if numbered and len(form) >= _SHORTEST_EVENT:
-                    yield loose(form), by.EDITION
+                    yield _loose(form), by.EDITION
         for other in opening:
             if other != name:
                 yield from spellings(other, by.OPENING)
-        yield from ((loose(reading), by.READING) for reading in readings[:2])
+        yield from ((_loose(reading), by.READING) for reading in readings[:2])
 
 
 def _name_partition(out: Path, pages: Path, first: int, language_code: str) -> None:
@@ -102,7 +106,7 @@ def _name_partition(out: Path, pages: Path, first: int, language_code: str) -> N
         if year := _YEAR.search(title) or (series and _YEAR.search(table["first_sentence"][at].as_py())):
             years[at] = int(year[0])
             editions += [(pair(name_key(name), int(year[0])), end) for name in series]
-    bare_titles = pa.array([loose(bare(title)) for title in table["title"].to_pylist()], pa.string())
+    bare_titles = pa.array([_loose(bare(title)) for title in table["title"].to_pylist()], pa.string())
     write_table(folder / "series" / out.name, pa.table({"year": years, "key": keys_of(bare_titles)[1]}))
     write_table(out, name_table(names, rows, editions))
 
