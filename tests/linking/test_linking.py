@@ -206,6 +206,10 @@ def test_the_starter_on_short_texts(starter, text, titles):
     assert [mention.title for mention in starter.link(text).mentions] == titles
 
 
+def test_a_bracketed_reading_is_no_part_of_a_name(starter):
+    assert starter.link("徳川家康(いえやす)は江戸に入った。").mentions[0].text == "徳川家康"
+
+
 def test_a_short_form_is_made_of_whole_words(starter):
     assert starter.link("東京都から京都へ引っ越した。").mentions[1].title in ("京都市", "京都府")
 

@@ -4,12 +4,13 @@ import threading
 from itertools import count, takewhile
 from typing import Any
 
-from sudachipy import Dictionary, Morpheme, SplitMode
+from sudachipy import Config, Dictionary, Morpheme, SplitMode
 
 from enelink.text.language import Word
 
 # Sudachi refuses input over 49,149 bytes, and normalising can make a text several times longer.
 MAX_CHARACTERS = 1000
+_NORMALISER = "com.worksap.nlp.sudachi.DefaultInputTextPlugin"
 _HEADS = ("名詞-普通名詞", "接尾辞-名詞的")
 
 
@@ -33,7 +34,8 @@ class Japanese:
     has_data = True
 
     def __init__(self) -> None:
-        dictionary = Dictionary()
+        # The default plugins would also take a bracketed reading into the word before it.
+        dictionary = Dictionary(Config(inputTextPlugin=[{"class": _NORMALISER}]))
         self._tokenizers = _Tokenizers(dictionary)
         parts = takewhile(bool, map(dictionary.pos_of, count()))
         self.tags = ["-".join(level for level in pos if level != "*") for pos in parts if pos]
