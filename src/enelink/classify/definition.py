@@ -48,10 +48,12 @@ def parse_definition(sentence: str, name: str = "") -> Definition:
     subject = _PATTERNS["subject"].search(sentence, inside + len(name) if inside >= 0 else 0)
     cut = subject.end() if subject else 0
     scope = _PATTERNS["scope"].search(sentence, max(cut, len(sentence) - _PHRASE))
-    announces = scope or _PATTERNS["heading"].fullmatch(sentence[:cut].removeprefix(name))
-    if announces and _PATTERNS["topic"].search(name) and not _PATTERNS["occurrence"].search(name):
-        return Definition(sentence[:cut], sentence[cut:], [OVERVIEW])
+    heading = _PATTERNS["heading"].fullmatch(sentence[:cut].removeprefix(name))
     phrases = []
+    if (scope or heading) and not _PATTERNS["occurrence"].search(name):
+        if (scope and heading) or _PATTERNS["topic"].search(name):
+            return Definition(sentence[:cut], sentence[cut:], [OVERVIEW])
+        phrases = [SCOPE] if scope else []
     for clause in _PATTERNS["clause"].split(sentence[cut : scope.start() if scope else None]):
         items = _PATTERNS["list"].split(_PATTERNS["padding"].sub("", clause[-2 * _PHRASE :]))
         # In a list of nouns only the first has a description before it, and that one is the main one.
@@ -61,7 +63,7 @@ def parse_definition(sentence: str, name: str = "") -> Definition:
         phrases += [item[-_PHRASE:] for item in items[first:] if item]
         if items[-1] and _PATTERNS["naming"].search(clause[-_PHRASE:]):
             phrases[-1] = SAME_AS + phrases[-1]
-    return Definition(sentence[:cut], sentence[cut:], [*phrases, SCOPE] if scope else phrases)
+    return Definition(sentence[:cut], sentence[cut:], phrases)
 
 
 def _is_noun(item: str) -> bool:

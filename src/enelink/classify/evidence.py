@@ -35,6 +35,8 @@ _FIRM = 0.95
 _DEFINING = 0.85
 _AGAINST_DEFINITION = 0.7
 _AGAINST_BOTH = 0.4
+# Where the first infobox and the definition disagree, every vote counts less: neither side is sure.
+_DISPUTED = 0.7
 # A named thing that is defined by an abstract noun seldom is a Concept.
 _NAMED_CONCEPT = 0.2
 # Infoboxes and categories of stations or people are seldom found on a general noun's page.
@@ -126,11 +128,13 @@ def _discounts(rules: NDArray[np.int32], weights: Floats, lengths: NDArray[np.in
     defining = conflicts.defines[rules] & (weights == 1)
     defined = np.full(len(lengths), -1)
     defined[pages[defining]] = outcomes[defining]
-    against = conflicts.apart[defined[pages], outcomes]
+    against = conflicts.apart[defined[pages], outcomes] & _tables().proposes[rules]
     backed = np.zeros(len(lengths), bool)
     backed[pages[(conflicts.titles[rules] & ~against) | (conflicts.overview[rules] & defining)]] = True
     left = np.where(backed[pages], _AGAINST_BOTH, _AGAINST_DEFINITION)
-    return np.where(against, left, 1).astype(np.float32)
+    # Only a first infobox has more than full weight.
+    disputed = np.isin(pages, pages[against & (weights > 1)])
+    return (np.where(against, left, 1) * np.where(disputed, _DISPUTED, 1)).astype(np.float32)
 
 
 def _strengths(described: pa.Table) -> sparse.csr_array:
