@@ -72,6 +72,10 @@ def time_job(job, method, kb, shape):
     else:
         many(inputs)
     print(sum(map(len, inputs)) / (time.process_time() - began))
+    if job == "enelink" and shape == "articles":
+        status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
+        own, mapped = (int(status[name].split()[0]) // 1024 for name in ("RssAnon", "RssFile"))
+        print(f"{method}, {Path(kb).name}: {own} MB private, {mapped} MB of mapped files", file=sys.stderr)
 
 
 def speeds(python, job, method="", kb=""):
@@ -126,7 +130,9 @@ def main():
             )
     if arguments.peers:
         rows["GiNZA, recogniser only"] = speeds(arguments.peers, "ginza")
-        starts["GiNZA"] = start_to_exit([arguments.peers, "-c", START_GINZA])
+        starts["GiNZA, recogniser only"] = start_to_exit([arguments.peers, "-c", START_GINZA])
+        whole = f"import spacy; spacy.load('ja_ginza')({SENTENCE!r}).ents"
+        starts["GiNZA"] = start_to_exit([arguments.peers, "-c", whole])
         with tempfile.TemporaryDirectory() as folder:
             build_wikipedia2vec(arguments.peers, Path(folder))
             rows["wikipedia2vec detect_mentions"] = speeds(arguments.peers, "wikipedia2vec", kb=folder)

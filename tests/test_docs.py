@@ -55,9 +55,13 @@ def test_each_export_loads_as_shown(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target, fragment in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text("utf-8"))):
+    for target, fragment in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text("utf-8"))
+    ):
         path = page.parent / target if target else page
         assert path.exists()
         if fragment:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
-            assert fragment in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert fragment in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]

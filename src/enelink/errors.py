@@ -16,3 +16,8 @@ def import_extra(module: str, extra: str) -> ModuleType:
         raise EnelinkError(
             f"this needs {error.name}, which is not installed: pip install 'enelink[{extra}]'"
         ) from error
+
+
+def is_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C while a kernel returns its arrays comes out of numba as the cause of a `SystemError`."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or is_interrupt(error.__cause__))

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from enelink import data
-from enelink.errors import EnelinkError
+from enelink.errors import EnelinkError, is_interrupt
 from enelink.workers import WorkersFailed
 
 
@@ -47,11 +47,6 @@ def _alone(out: Path, notify: Callable[[str], None]) -> Iterator[None]:
         lock.release()
 
 
-def _is_interrupt(error: BaseException | None) -> bool:
-    """Ctrl-C while a kernel returns its arrays comes out of numba as the cause of a `SystemError`."""
-    return error is not None and (isinstance(error, KeyboardInterrupt) or _is_interrupt(error.__cause__))
-
-
 @contextmanager
 def work_folder(out: Path, name: Callable[[], str], notify: Callable[[str], None]) -> Iterator[Path]:
     """The folder of the build whose fingerprint is `name()`. It is kept only if that can go on later."""
@@ -74,7 +69,7 @@ def work_folder(out: Path, name: Callable[[], str], notify: Callable[[str], None
         except MemoryError as error:
             raise EnelinkError(f"out of memory; try fewer --workers. {kept}") from error
         except (KeyboardInterrupt, SystemError) as error:
-            if not _is_interrupt(error):
+            if not is_interrupt(error):
                 raise
             notify(f"stopped. {kept}")
             raise KeyboardInterrupt from None

@@ -9,7 +9,7 @@ import typer
 
 from enelink.cli import annotate, build, corpus, evaluate, experiment, export, info, link, serve, type_of
 from enelink.cli.options import OWN_PROCESS
-from enelink.errors import EnelinkError
+from enelink.errors import EnelinkError, is_interrupt
 
 app = typer.Typer(
     help="Find, type and link the names in Japanese text.",
@@ -43,6 +43,10 @@ def main(own_process: bool = True) -> None:
         app(prog_name="enelink", obj=OWN_PROCESS if own_process else None)
     except BrokenPipeError:
         os._exit(1)
+    except SystemError as error:
+        if not is_interrupt(error):
+            raise
+        sys.exit(130)
     except OSError as error:
         sys.exit(f"enelink: {error.filename}: {error.strerror}" if error.filename else f"enelink: {error}")
     except EnelinkError as error:

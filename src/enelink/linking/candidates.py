@@ -32,6 +32,8 @@ OF_TOPIC = 1 << 26  # The place that the passage is about and the mention make a
 _WEAK = by.STEM | by.LOOSE | by.LISTED | by.ENDS
 _SPELT, _EVERY = by.WHOLE | by.LOOSE, -1
 _BY_PART = 6
+# After its first few, a name's candidates must have this share of the likeliest one's prior, or a firm source.
+_ALWAYS, _HOPELESS, _FIRM = 5, 0.02, by.WHOLE | by.STEM | by.TEAM
 _YEAR_REACH = 300  # Characters.
 
 
@@ -132,7 +134,10 @@ def gather(names: Names, folding: Array, codes: Array, offsets: Array, variants:
         key = span_key(folding, codes, start, min(end, start + 2 * MAX_NAME))
         name, place = find(names.buckets, names.keys, key), 1
         if name >= 0:
+            least = _HOPELESS * names.priors[names.starts[name]]
             for at in range(names.starts[name], names.starts[name + 1]):
+                if place > _ALWAYS and names.priors[at] < least and not names.sources[at] & _FIRM:
+                    continue
                 here = place * (names.rows[at] != NO_ARTICLE)
                 table[here, ROW], table[here, LINKS] = names.rows[at], names.counts[at]
                 table[here, SOURCES] = names.sources[at]

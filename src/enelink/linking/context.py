@@ -107,12 +107,32 @@ def _facts(
 
 
 @kernel()
+def _sieve(terms: Array, guesses: Array) -> Array:
+    """True at the low bits of each term and entity of a passage. It spares most look-ups of facts."""
+    sieve = np.zeros(1 << int(np.log2(len(terms) + len(guesses)) + 5), np.bool_)
+    for term in terms:
+        sieve[wide(term) & (len(sieve) - 1)] = True
+    for row in guesses:
+        sieve[row & (len(sieve) - 1)] = True
+    return sieve
+
+
+@kernel(forceinline=True)
 def _fit_terms(
-    out: Array, terms: Array, titled: int, rarity: Array, facts: Array, sentence: int, own: Array
+    out: Array,
+    terms: Array,
+    titled: int,
+    rarity: Array,
+    facts: Array,
+    sieve: Array,
+    sentence: int,
+    own: Array,
 ) -> None:
     """Fill in the columns on terms. Those of the mention itself, `own`, tell no candidate from another."""
     out[TITLE_TERMS] = titled
     for place in range(len(terms)):
+        if not sieve[wide(terms[place]) & (len(sieve) - 1)]:
+            continue
         uses = facts[_place(facts, _TERM, wide(terms[place])), 1]
         if uses:
             inside = 0
@@ -157,6 +177,7 @@ def fits(
         facts = _facts(
             articles, terms[low:high], sentences[low:high], guesses[first:last], witnesses[first:last], dates
         )
+        sieve = _sieve(terms[low:high], guesses[first:last])
         for mention in range(first, last):
             start, end, own = offsets[mention, 0], offsets[mention, 1], witnesses[mention]
             sentence = sentences[start, 0]
@@ -164,9 +185,12 @@ def fits(
                 row = tables[mention, at - firsts[mention], ROW]
                 own_terms = articles.terms[articles.term_starts[row] : articles.term_starts[row + 1]]
                 titled = articles.title_terms[row]
-                _fit_terms(out[at], own_terms, titled, articles.rarity, facts, sentence, terms[start:end])
+                _fit_terms(
+                    out[at], own_terms, titled, articles.rarity, facts, sieve, sentence, terms[start:end]
+                )
                 for link in range(articles.link_starts[row], articles.link_starts[row + 1]):
-                    out[at, LINKS_OUT] += _holds(facts, _ENTITY, wide(articles.links[link]), own)
+                    if sieve[articles.links[link] & (len(sieve) - 1)]:
+                        out[at, LINKS_OUT] += _holds(facts, _ENTITY, wide(articles.links[link]), own)
                 out[at, LINKED_TO] = _holds(facts, _NEIGHBOUR, row, own)
                 out[at, ELSEWHERE] = _holds(facts, _ENTITY, row, own)
                 if articles.homes[row] >= 0:

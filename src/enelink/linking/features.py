@@ -1,5 +1,6 @@
 """The features by which the ranker compares a mention's candidates, NIL among them."""
 
+import math
 from collections import namedtuple
 from typing import Any
 
@@ -33,7 +34,13 @@ _FINE = 5  # A hint that allows at most so many leaves counts for more.
 _COARSEST = 100  # A hint that allows so many leaves says less than the text does.
 
 
-@kernel()
+@kernel(forceinline=True)
+def _damped(count: float) -> float:
+    """The logarithm of one more than a count, which is mostly 0."""
+    return math.log(1.0 + float(count)) if count else 0.0
+
+
+@kernel(forceinline=True)
 def _name_features(
     x: Array, candidate: Array, links: int, strength: float, named: bool, inlinks: int
 ) -> None:
@@ -44,11 +51,11 @@ def _name_features(
         x[bit] = sources >> bit & 1
     x[F.prior] = np.log((own + pseudo_links(sources)) / strength)
     x[F.link_share] = own / (links + 0.5)
-    x[F.links] = np.log1p(own)
+    x[F.links] = _damped(own)
     x[F.linked] = own > 0
-    x[F.links_go_elsewhere] = np.log1p(links) * (own == 0)
-    x[F.variant_links] = np.log1p(candidate[VARIANT_LINKS]) * (own == 0)
-    x[F.inlinks] = np.log1p(inlinks)
+    x[F.links_go_elsewhere] = _damped(links) * (own == 0)
+    x[F.variant_links] = _damped(candidate[VARIANT_LINKS]) * (own == 0)
+    x[F.inlinks] = _damped(inlinks)
     x[F.short] = short
     x[F.inlinks_if_short] = x[F.inlinks] * short
     x[F.short_beside_named] = short & named
@@ -57,7 +64,7 @@ def _name_features(
     x[F.unnamed_follows] = x[F.antecedent] * (not named) * (1 - x[F.stem])
 
 
-@kernel()
+@kernel(forceinline=True)
 def _spelling_features(x: Array, folding: Array, mention: Array, title: Array, titled: bool) -> None:
     """How alike the mention and the bare title are. The mention is `titled` if it is any page's title."""
     equal = same_but_for_width(folding, mention, title)
@@ -71,15 +78,15 @@ def _spelling_features(x: Array, folding: Array, mention: Array, title: Array, t
     x[F.mention_in_title], x[F.title_in_mention] = of_mention * short, of_title * short
     x[F.all_mention_in_title], x[F.all_title_in_mention] = (of_mention == 1) * short, (of_title == 1) * short
     x[F.likeness] = (of_mention * of_title) ** 2 * short
-    x[F.mention_left_over] = np.log1p(len(mention) - shared) * short
-    x[F.both_left_over] = np.log1p(min(len(mention), len(title)) - shared) * short
+    x[F.mention_left_over] = _damped(len(mention) - shared) * short
+    x[F.both_left_over] = _damped(min(len(mention), len(title)) - shared) * short
     x[F.same_ending] = (mention[-1] == title[-1]) * short
     x[F.same_beginning] = (same_start(mention, title) > 1) * short
     x[F.kanji_ending_lost] = (script(mention[-1]) == KANJI) * (mention[-1] != title[-1]) * short
     x[F.length] = np.log(len(mention))
 
 
-@kernel()
+@kernel(forceinline=True)
 def _type_features(x: Array, leaf: int, sure: float, uses: Array, cues: float, best_cues: float) -> None:
     """How the candidate's type suits the mention's use. `best_cues` is the highest among its rivals."""
     group, person = GROUP_OF[leaf], uses[PERSON]
@@ -99,7 +106,7 @@ def _type_features(x: Array, leaf: int, sure: float, uses: Array, cues: float, b
     x[F.person_by_part] = person * x[F.short] * max(x[F.last_part], x[F.first_part], x[F.head], x[F.tail])
 
 
-@kernel()
+@kernel(forceinline=True)
 def _hint_features(x: Array, sure: float, suits: bool, leaves: int, rival_suits: bool) -> None:
     """How the candidate's type suits a given mention's, which allows so many `leaves`."""
     x[F.hint_fits] = suits * sure * x[F.short] * (1 - x[F.partial])
@@ -109,18 +116,18 @@ def _hint_features(x: Array, sure: float, suits: bool, leaves: int, rival_suits:
         x[F.use] = x[F.use_if_short] = x[F.outcued] = 0
 
 
-@kernel()
+@kernel(forceinline=True)
 def _context_features(x: Array, seen: Array, year: int, narrow: bool, same_type: bool) -> None:
     """How the candidate fits the passage. It is `narrow` beside a common noun's own article."""
     terms, unseen = max(seen[fit.TITLE_TERMS], 1.0), seen[fit.TITLE_TERMS] - seen[fit.TITLE_IN_PASSAGE]
-    x[F.passage_terms] = np.log1p(seen[fit.PASSAGE_TERMS])
-    x[F.sentence_terms] = np.log1p(seen[fit.SENTENCE_TERMS])
+    x[F.passage_terms] = _damped(seen[fit.PASSAGE_TERMS])
+    x[F.sentence_terms] = _damped(seen[fit.SENTENCE_TERMS])
     x[F.title_in_passage] = seen[fit.TITLE_IN_PASSAGE] / terms
     x[F.title_in_sentence] = seen[fit.TITLE_IN_SENTENCE] / terms
-    x[F.title_not_in_passage] = np.log1p(unseen) * (1 - x[F.linked])
+    x[F.title_not_in_passage] = _damped(unseen) * (1 - x[F.linked])
     x[F.whole_title_in_passage] = (seen[fit.TITLE_TERMS] > 0) & (unseen == 0)
-    x[F.title_uses] = np.log1p(seen[fit.TITLE_USES]) * x[F.whole_title_in_passage]
-    x[F.links_to_entities] = np.log1p(seen[fit.LINKS_OUT])
+    x[F.title_uses] = _damped(seen[fit.TITLE_USES]) * x[F.whole_title_in_passage]
+    x[F.links_to_entities] = _damped(seen[fit.LINKS_OUT])
     x[F.linked_from_entities] = seen[fit.LINKED_TO]
     x[F.named_elsewhere] = seen[fit.ELSEWHERE]
     x[F.home_in_view] = seen[fit.HOME_IN_VIEW]
@@ -137,17 +144,17 @@ def _context_features(x: Array, seen: Array, year: int, narrow: bool, same_type:
     x[F.year_in_sentence] = seen[fit.YEAR_IN_SENTENCE] * dated
 
 
-@kernel()
+@kernel(forceinline=True)
 def _nil_features(x: Array, nil: Array, links: int, person: float, length: int, weak_candidates: int) -> None:
     x[F.nil] = 1
     x[F.nil_link_share] = nil[LINKS] / (links + 0.5)
-    x[F.nil_links] = np.log1p(nil[LINKS])
+    x[F.nil_links] = _damped(nil[LINKS])
     x[F.nil_person] = person
     x[F.nil_antecedent] = person * (nil[SOURCES] & via.NEAREST > 0)
     x[F.nil_abbreviates] = nil[SOURCES] & via.ABBREVIATES > 0
     x[F.nil_known] = nil[SOURCES] & by.WHOLE > 0
     x[F.nil_length] = np.log(length)
-    x[F.nil_many_weak_candidates] = np.log1p(weak_candidates)
+    x[F.nil_many_weak_candidates] = _damped(weak_candidates)
 
 
 @kernel()

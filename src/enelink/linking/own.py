@@ -52,4 +52,6 @@ def read_own_entities(path: Path, encoding: str = "utf-8") -> list[OwnEntity]:
                     path, line, f"{name!r} already names the entity of line {lines[name_key(name)]}"
                 )
         entities.append(entity)
+    if not entities:
+        raise EnelinkError(f"{path}: the file has no entities")
     return entities
