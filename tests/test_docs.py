@@ -55,13 +55,9 @@ def test_each_export_loads_as_shown(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target, fragment in re.findall(
-        r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text("utf-8"))
-    ):
+    prose = BLOCK.sub("", page.read_text("utf-8"))
+    for target, fragment in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         path = page.parent / target if target else page
+        headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE) if fragment else [""]
         assert path.exists()
-        if fragment:
-            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
-            assert fragment in [
-                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
-            ]
+        assert fragment in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]

@@ -39,6 +39,9 @@ def main(own_process: bool = True) -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     if own_process:
         gc.set_threshold(50_000)  # Imports and records make many objects and few cycles.
+        os.environ.setdefault(
+            "OPENBLAS_NUM_THREADS", "1"
+        )  # Workers are processes, and threads slow the start.
     try:
         app(prog_name="enelink", obj=OWN_PROCESS if own_process else None)
     except BrokenPipeError:

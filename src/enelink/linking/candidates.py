@@ -32,7 +32,7 @@ OF_TOPIC = 1 << 26  # The place that the passage is about and the mention make a
 _WEAK = by.STEM | by.LOOSE | by.LISTED | by.ENDS
 _SPELT, _EVERY = by.WHOLE | by.LOOSE, -1
 _BY_PART = 6
-# After its first few, a name's candidates must have this share of the likeliest one's prior, or a firm source.
+# After its first few, a name's candidates need this share of the likeliest one's prior, or a firm source.
 _ALWAYS, _HOPELESS, _FIRM = 5, 0.02, by.WHOLE | by.STEM | by.TEAM
 _YEAR_REACH = 300  # Characters.
 

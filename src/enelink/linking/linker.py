@@ -131,7 +131,8 @@ class Linker:
         keys = [mention_variants(text[start:end]) for start, end in found.offsets.tolist()]
         variants = np.array(keys, np.int64).reshape(-1, 2 * MAX_VARIANTS)
         tables = candidates.gather(self.names, folding, codes, found.offsets, variants)
-        topics.add_of_topic(tables, self.names, self.lexicon, folding, codes, starts, mentions)
+        if len(text) >= topics.SHORTEST:
+            topics.add_of_topic(tables, self.names, self.lexicon, folding, codes, starts, mentions)
         if withholding:
             tables = withholding.hide(withholding.discount(tables))
         candidates.widen(tables, self.names, folding, codes, found.bounds, found.offsets, variants)

@@ -11,6 +11,7 @@ from enelink.text.codes import Array, extend, span_key
 from enelink.text.kernels import kernel, wide
 
 _LONGEST = 12  # A longer mention is specific enough by itself.
+SHORTEST, _OPENING = 100, 1000  # A shorter passage has no topic, and a longer one shows it early.
 _OF = ord("の")
 
 
@@ -40,7 +41,10 @@ def add_of_topic(
 ) -> None:
     """Add the articles named by the passage's topic and a mention, with or without の between them."""
     for passage in range(len(starts) - 1):
-        topic = _topic(lexicon, folding, codes[starts[passage] : starts[passage + 1]])
+        low, high = starts[passage], starts[passage + 1]
+        topic = (
+            _topic(lexicon, folding, codes[low : min(high, low + _OPENING)]) if high - low >= SHORTEST else 0
+        )
         for mention in range(mentions.passages[passage], mentions.passages[passage + 1] if topic else 0):
             start, end = mentions.offsets[mention, 0], mentions.offsets[mention, 1]
             for key in (topic, extend(folding, topic, _OF)):

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from enelink import data
 from enelink.kb import names
-from enelink.text.keys import fold, name_key
+from enelink.text.keys import exact_key, fold
 
 _QUALIFIER = re.compile(r" \([^()]*\)$")
 _TO_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
@@ -57,7 +57,7 @@ def short_forms(name: str, of: str) -> Iterator[tuple[int, str]]:
 def mention_variants(text: str) -> tuple[int, ...]:
     """`MAX_VARIANTS` pairs of a source bit and a key to look up for a mention, flat and padded with 0."""
     text = text[: _LONGEST + 1]
-    flat = [names.LOOSE, name_key(loose(text))]
+    flat = [names.LOOSE, exact_key(loose(text))]  # A loose form is folded already.
     for source, form in short_forms(text, "mention"):
-        flat += source, name_key(loose(form))
+        flat += source, exact_key(loose(form))
     return (*flat, *[0] * 2 * MAX_VARIANTS)[: 2 * MAX_VARIANTS]

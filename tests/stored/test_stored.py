@@ -1,0 +1,76 @@
+"""What users stored with each format version still opens whole. Never make these files again.
+
+`1/kb.tar.xz` was built from `small_wiki`. `1/corpus` was saved through the annotation page's API, with
+model-labelled answers under two names.
+"""
+
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+from fastapi.testclient import TestClient
+
+import enelink
+from enelink.corpus.reading import read_documents
+from enelink.web.annotate.app import create_app
+from enelink.web.annotate.project import Project
+
+VERSION_1 = Path(__file__).parent / "1"
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stored")
+    with tarfile.open(VERSION_1 / "kb.tar.xz") as archive:
+        for member in archive:
+            (folder / Path(member.name).name).write_bytes(archive.extractfile(member).read())
+    return enelink.load(folder)
+
+
+def test_the_dictionary(stored):
+    entries = [row for batch in stored.dictionary(threshold=0, all_classes=True) for row in batch.to_pylist()]
+    assert len(entries) == 49
+    assert stored.entity_by_id(7)[:6:5] == ("ドイツ連邦共和国", "ドイツ")
+    nagoya = stored.entity("名古屋駅")
+    assert (nagoya.type, nagoya.page_id, nagoya.reading) == ("Station", 18, "なごやえき")
+    assert nagoya.lead.endswith("鉄道駅である。")
+    assert [entity.title for entity in stored.type_of("jasrac")] == ["日本音楽著作権協会"]
+    assert "基礎情報 会社" in stored.explain("青葉コンピューター")[0][0]
+
+
+def test_the_models(stored):
+    text = "2002年、ホンジュラスと対戦したワールドカップの後、森川修造さんは青葉コンピュータに入社した。"
+    assert [(m.text, m.type, m.title) for m in stored.link(text).mentions] == [
+        ("2002年", "Date", None),
+        ("ホンジュラス", "Sports_Organization_Other", "サッカーホンジュラス代表"),
+        ("ワールドカップ", "Game", "2002 FIFAワールドカップ"),
+        ("森川修造", "Person", None),
+        ("青葉コンピュータ", "Company", "青葉コンピューター"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("method", "confidence"), [("anchor-prior", 0.6), ("dictionary", 0.596), ("default", 0.881)]
+)
+def test_the_counts_and_weights(stored, method, confidence):
+    document = enelink.Document("名古屋", [enelink.Mention(0, 3, "名古屋")])
+    (mention,) = stored.link(document, given=True, method=method).mentions
+    assert mention.confidence == pytest.approx(confidence, abs=0.005)
+
+
+def test_the_annotations(stored, tmp_path):
+    def answers(source):
+        (document,) = read_documents([VERSION_1 / "corpus" / source], answered_only=True)
+        return [(m.text, m.type, m.title, m.page_id) for m in document.mentions]
+
+    agreed = [("ドイツ", "Country", "ドイツ", 2), ("ホゲ商事", "Company", None, None)]
+    assert answers("annotators/first") == [*agreed, ("名古屋", "City", "名古屋市", 17)]
+    assert answers("annotators/second") == [*agreed, ("名古屋", "City", "名古屋駅", 18)]
+    assert answers(".") == agreed
+
+    folder = shutil.copytree(VERSION_1 / "corpus", tmp_path / "corpus")
+    client = TestClient(create_app(Project(folder, stored), "first"), base_url="http://localhost")
+    opened = client.get("/api/document", params={"annotator": "first", "name": "news"}).json()
+    assert opened["mentions"][0]["link"]["section"] == "歴史"
+    assert len(opened["mentions"]) == 4
