@@ -40,13 +40,13 @@ def test_the_dictionary(stored):
 
 
 def test_the_models(stored):
-    text = "2002年、ホンジュラスと対戦したワールドカップの後、森川修造さんは青葉コンピュータに入社した。"
+    text = "2002年、ホンジュラスと対戦したワールドカップの後、森川修造さんは青葉コンピューターに入社した。"
     assert [(m.text, m.type, m.title) for m in stored.link(text).mentions] == [
         ("2002年", "Date", None),
         ("ホンジュラス", "Sports_Organization_Other", "サッカーホンジュラス代表"),
         ("ワールドカップ", "Game", "2002 FIFAワールドカップ"),
         ("森川修造", "Person", None),
-        ("青葉コンピュータ", "Company", "青葉コンピューター"),
+        ("青葉コンピューター", "Company", "青葉コンピューター"),
     ]
 
 

@@ -23,11 +23,11 @@ from enelink.linking.variants import bare
 from enelink.text.codes import Array
 
 _MOST_LINKS, _LINKS_AN_ARTICLE = 80_000, 400
-_MOST_SENTENCES, _SENTENCES_AN_ARTICLE = 20_000, 8
+_MOST_SENTENCES, _SENTENCES_AN_ARTICLE = 12_000, 20
 _PASSAGE_LENGTHS = (150, 500, 1500, 5000)  # Users' texts run from one sentence to an article.
 _SENTENCE = re.compile(r"[^\n。]{10,200}。|^[^\n。]{30,400}$", re.MULTILINE)
 _SURE = 0.8
-_LINK_DICTIONARY_HIDDEN = 0.4  # Every link's text is in the lexicon, and many of users' names are not.
+_LINK_DICTIONARY_HIDDEN = 0.6  # Every link's text is in the lexicon, and many of users' names are not.
 
 
 class Article(NamedTuple):

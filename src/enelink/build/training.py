@@ -21,8 +21,8 @@ from enelink.linking.variants import bare
 from enelink.text.codes import Array
 from enelink.text.language import Language
 
-_EPOCHS_FROM_NOTHING, _EPOCHS_ADAPTING, _CORPUS_EPOCHS = 12, 2, 10
-_SHIPPED_BESIDE_CORPUS = 0.3  # The share of the shipped sentences in an epoch with a user's corpus.
+_EPOCHS_FROM_NOTHING, _EPOCHS_ADAPTING, _CORPUS_EPOCHS = 12, 2, 20
+_SHIPPED_BESIDE_CORPUS = 0.1  # The share of the shipped sentences in an epoch with a user's corpus.
 
 
 def _epochs(
@@ -36,6 +36,8 @@ def _epochs(
     for _ in range(_EPOCHS_ADAPTING if adapting else _EPOCHS_FROM_NOTHING):
         swapped = [swapper.swap(example) for example in shipped * (1 if adapting else 2)]
         yield shipped + swapped + [swapper.query(everyday) for _ in range(len(shipped) // 2)] + linked
+    if linked:  # Editors leave most names unlinked, so a last pass without their links restores recall.
+        yield shipped + [swapper.swap(example) for example in shipped]
     swapper, sampler = sentences.NameSwapper(corpus, entries), random.Random(0)
     for _ in range(_CORPUS_EPOCHS if corpus else 0):
         some = sampler.sample(shipped, int(_SHIPPED_BESIDE_CORPUS * len(shipped)))

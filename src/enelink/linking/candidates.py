@@ -32,7 +32,9 @@ OF_TOPIC = 1 << 26  # The place that the passage is about and the mention make a
 _WEAK = by.STEM | by.LOOSE | by.LISTED | by.ENDS
 _SPELT, _EVERY = by.WHOLE | by.LOOSE, -1
 _BY_PART = 6
-# After its first few, a name's candidates need this share of the likeliest one's prior, or a firm source.
+# After its first few, the candidates of a well-linked name need a share of the likeliest one's prior, or a
+# firm source.
+_WELL_LINKED = 30
 _ALWAYS, _HOPELESS, _FIRM = 5, 0.02, by.WHOLE | by.STEM | by.TEAM
 _YEAR_REACH = 300  # Characters.
 
@@ -134,7 +136,8 @@ def gather(names: Names, folding: Array, codes: Array, offsets: Array, variants:
         key = span_key(folding, codes, start, min(end, start + 2 * MAX_NAME))
         name, place = find(names.buckets, names.keys, key), 1
         if name >= 0:
-            least = _HOPELESS * names.priors[names.starts[name]]
+            first = names.starts[name]
+            least = _HOPELESS * names.priors[first] * (names.counts[first] >= _WELL_LINKED)
             for at in range(names.starts[name], names.starts[name + 1]):
                 if place > _ALWAYS and names.priors[at] < least and not names.sources[at] & _FIRM:
                     continue

@@ -13,7 +13,7 @@ from enelink.text.codes import Array, frozen, starts_of
 _NEWTON_STEPS = 7
 _FIRMNESS = 20.0  # How many examples' worth of evidence a firmness of 1 stands for, roughly.
 _LEAST_FOR_HIDDEN = 3000  # With fewer mentions, a hidden layer learns only their accidents.
-_EPOCHS, _RATE, _DECAY = 30, 0.006, 0.05
+_EPOCHS, _RATE, _DECAY = 15, 0.006, 0.05
 _FIXED = np.array([firmness == "fixed" for *_, firmness in TABLE])
 
 

@@ -16,7 +16,7 @@ from enelink.text.language import Language
 
 _ANY = (1 << GROUPS) - 1
 _RATE, _LEAF_RATE = 0.08, 0.15
-_DROPOUT = 0.25  # The share of features left out of each step, so that no single one is relied on.
+_DROPOUT = 0.2  # The share of features left out of each step, so that no single one is relied on.
 _NEGLIGIBLE = 2e-3
 _BATCH = 500
 
@@ -235,6 +235,7 @@ def train(
     """Go through each epoch's examples in a shuffled order, from the weights `start` or from none."""
     random = np.random.default_rng(0)
     spans, leaves = (np.array(table) for table in start or np.zeros((2, TABLE_SIZE), np.float32))
+    spans /= np.float32(1 - _DROPOUT)
     # Trained weights move less at first than empty ones.
     span_squares, leaf_squares = np.full((2, TABLE_SIZE), 0.3 if start else 0.05, np.float32)
     for examples in epochs:

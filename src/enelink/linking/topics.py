@@ -11,7 +11,7 @@ from enelink.text.codes import Array, extend, span_key
 from enelink.text.kernels import kernel, wide
 
 _LONGEST = 12  # A longer mention is specific enough by itself.
-SHORTEST, _OPENING = 100, 1000  # A shorter passage has no topic, and a longer one shows it early.
+SHORTEST, _OPENING = 100, 5000  # A shorter passage has no topic, and a longer one shows it early.
 _OF = ord("の")
 
 
