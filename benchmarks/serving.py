@@ -43,12 +43,12 @@ def read_texts(folder: Path) -> list[str]:
 def inputs(texts: list[str], scale: float) -> dict[str, list[str]]:
     whole = "\n".join(texts).encode()
     size, records = int(10_000_000 * scale), int(100_000 * scale)
-    long = (whole * (size // len(whole) + 1))[:size].decode(errors="ignore")
+    long = whole * (size // len(whole) + 1)
     short = [text for text in texts if len(text) <= 60]
     return {
         "a short query": [short[0][:20]],
         "an article": [whole.decode()[:1500]],
-        f"a {size / 1e6:g} MB text": [long],
+        **{f"a {cut / 1e6:g} MB text": [long[:cut].decode(errors="ignore")] for cut in (size // 10, size)},
         f"{records:,} records": list(islice(cycle(short), records)),
     }
 
@@ -152,7 +152,7 @@ def compare(kb: enelink.KnowledgeBase, sized: dict[str, list[str]]) -> None:
                 f"| {name} | {sum(map(len, texts)):,} | {python * 1000:,.1f} | {' | '.join(cells)} |",
                 flush=True,
             )
-        for name, texts in list(sized.items())[2:]:
+        for name, texts in list(sized.items())[-2:]:
             print(f"\nThe slowest /health during {name}: {slowest_health(port, texts) * 1000:.0f} ms")
 
 
@@ -211,7 +211,7 @@ def main() -> None:
     )
     parser.add_argument("--kb", help="default: the one that `enelink.load()` opens")
     parser.add_argument("--corpora", type=Path, default=CORPORA, help="a folder of JSON lines with `text`")
-    parser.add_argument("--scale", type=float, default=1, help="of the two large inputs; 0 skips the table")
+    parser.add_argument("--scale", type=float, default=1, help="of the large inputs; 0 skips the table")
     parser.add_argument("--seconds", type=float, default=60, help="of the many clients; 0 skips them")
     parser.add_argument("--workers", type=int, default=1, help="of the server that the many clients call")
     arguments = parser.parse_args()
