@@ -51,7 +51,7 @@ def test_the_models(stored):
 
 
 @pytest.mark.parametrize(
-    ("method", "confidence"), [("anchor-prior", 0.6), ("dictionary", 0.596), ("default", 0.881)]
+    ("method", "confidence"), [("anchor-prior", 0.6), ("dictionary", 0.596), ("default", 0.825)]
 )
 def test_the_counts_and_weights(stored, method, confidence):
     document = enelink.Document("名古屋", [enelink.Mention(0, 3, "名古屋")])

@@ -144,6 +144,8 @@ def gather(names: Names, folding: Array, codes: Array, offsets: Array, variants:
                 here = place * (names.rows[at] != NO_ARTICLE)
                 table[here, ROW], table[here, LINKS] = names.rows[at], names.counts[at]
                 table[here, SOURCES] = names.sources[at]
+                if names.sources[at] & _SPELT == by.LOOSE:  # The mention is itself the loose form.
+                    table[here, SOURCES] |= RESPELT
                 place += here > 0
         for at in range(0, variants.shape[1], 2):
             kind, variant = variants[mention, at], variants[mention, at + 1]
