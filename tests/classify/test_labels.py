@@ -35,6 +35,14 @@ def test_every_format_gives_the_same_label(read, name, content):
     assert read(name, content) == [Label("=LOVE", ("Show_Organization",), None)]
 
 
+@pytest.mark.parametrize(
+    ("cell", "title"),
+    [("'1-1", "1-1"), ("'3月1日", "3月1日"), ("'＠", "＠"), ("''Tis", "'Tis"), ("'Tis", "'Tis")],
+)
+def test_an_exported_csv_gives_its_titles_back(read, cell, title):
+    assert [label.name for label in read("a.csv", f"title,type\n{cell},Music\n")] == [title]
+
+
 def test_a_gold_table_has_second_answers_and_groups(read):
     assert read("a.tsv", "title\ttype\talso\tsample\nジャズ\tStyle\tConcept\tdev\n楽天\t法人名\n") == [
         Label("ジャズ", ("Style",), None, ("Concept",), "dev"),

@@ -1,6 +1,5 @@
 """Users' labels, as seeds or as gold: names with the types that their files give them."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from enelink.corpus.documents import Document
 from enelink.corpus.names import ANNOTATORS
 from enelink.ene import versions
 from enelink.errors import EnelinkError
+from enelink.text.spreadsheet import unguarded
 
 _COLUMNS = {
     "title": ("title", "name", "entity", "タイトル", "記事名", "見出し", "見出し語", "名前", "名称", "表記"),
@@ -32,8 +32,6 @@ _COLUMNS = {
     "sample": ("sample", "group", "グループ"),
     "page_id": ("page_id", "pageid", "ページID"),
 }
-# A CSV keeps a title such as =LOVE from being a formula by putting an apostrophe before it.
-_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 
 
 class Label(NamedTuple):
@@ -112,7 +110,7 @@ def _read_file(path: Path, format_: str, encoding: str, version: int | None) -> 
         records, labels_of = jsonl.read_objects(path, files.read_lines(path, encoding)), _from_record
     else:
         rows = tables.read_table(path, _COLUMNS, ["title", "type"], encoding=encoding)
-        records = ((line, row | {"title": _FORMULA_GUARD.sub("", row["title"])}) for line, row in rows)
+        records = ((line, row | {"title": unguarded(row["title"])}) for line, row in rows)
         labels_of = _from_entry
     for line, record in records:
         try:

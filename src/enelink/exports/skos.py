@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from typing import BinaryIO
-from urllib.parse import quote
 
 import orjson
 import pyarrow as pa
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 from enelink.ene.hierarchy import CONCEPT, IGNORED, JAPANESE, PARENT
 from enelink.exports import lines
 from enelink.exports.selection import LICENCE_URL, Selection, attribution, from_wikipedia
+from enelink.kb.entities import url_path
 
 _PREFIXES = {
     "dct": "http://purl.org/dc/terms/",
@@ -35,9 +35,7 @@ def _scheme(entries: Selection) -> Iterator[str]:
 
 
 def _paths(titles: pa.Array) -> pa.Array:
-    """Titles as MediaWiki writes them in a URL."""
-    spelled = pc.replace_substring(titles, " ", "_").to_pylist()
-    return pa.array([title and quote(title, safe="/:(),!*;@$") for title in spelled], pa.string())
+    return pa.array([title and url_path(title) for title in titles.to_pylist()], pa.string())
 
 
 def _concepts(batch: pa.RecordBatch, language: str, article_url: str | None) -> pa.Array:

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from enelink import data
 from enelink.exports import lines
 from enelink.exports.selection import Selection, attribution
+from enelink.text.spreadsheet import NEEDS_GUARD
 
 ENTRY = pa.schema(
     {
@@ -24,7 +24,6 @@ ENTRY = pa.schema(
     }
 )
 _TITLES = ("title", "redirect_to")
-_NOT_TEXT_IN_A_SPREADSHEET = "|".join(f"(?:{line})" for line in data.lines("exports/spreadsheet.txt"))
 
 
 def _cells(batch: pa.RecordBatch, written: Callable[[pa.Array], pa.Array]) -> list[pa.Array]:
@@ -40,7 +39,7 @@ def _tsv_cells(titles: pa.Array) -> pa.Array:
 
 
 def _spreadsheet_cells(titles: pa.Array) -> pa.Array:
-    guarded = lines.replaced_where(titles, _NOT_TEXT_IN_A_SPREADSHEET, lines.joined("'", titles))
+    guarded = lines.replaced_where(titles, NEEDS_GUARD, lines.joined("'", titles))
     # Depending on the locale, a spreadsheet also splits cells at semicolons and tabs.
     return lines.quoted_where(guarded, r'[",;\t\r\n]')
 

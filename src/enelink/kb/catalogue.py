@@ -3,13 +3,12 @@
 from bisect import bisect_left
 from itertools import takewhile
 from typing import Any
-from urllib.parse import quote
 
 from numpy.typing import NDArray
 
 from enelink.ene.hierarchy import CLASSES
 from enelink.kb import names
-from enelink.kb.entities import Entity
+from enelink.kb.entities import Entity, url_path
 from enelink.kb.index import find
 from enelink.kb.store import Arrays, group
 from enelink.text.keys import name_key
@@ -41,7 +40,7 @@ class Catalogue:
     def identify(self, row: int) -> tuple[str, int | None, str | None, str | None]:
         """A row's title, page id, Wikidata id and URL."""
         title, qid = self.titles[row], self.pages["qid"].item(row)
-        url = self._article_url and self._article_url + quote(title.replace(" ", "_"), safe="/:(),!*;@$")
+        url = self._article_url and self._article_url + url_path(title)
         return title, self.pages["page_id"].item(row) or None, f"Q{qid}" if qid else None, url
 
     def entity(self, row: int) -> Entity:

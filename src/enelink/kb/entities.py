@@ -1,6 +1,7 @@
 """What a knowledge base says about one title."""
 
 from typing import NamedTuple
+from urllib.parse import quote
 
 
 class Entity(NamedTuple):
@@ -17,3 +18,8 @@ class Entity(NamedTuple):
     lead: str
     reading: str | None
     disambiguation: bool
+
+
+def url_path(title: str) -> str:
+    """A title as MediaWiki writes it in a URL."""
+    return quote(title.replace(" ", "_"), safe="/:(),!*;@$")
