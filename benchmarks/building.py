@@ -22,7 +22,7 @@ from pathlib import Path
 
 import psutil
 
-SECONDS_BETWEEN_SAMPLES = 1.5  # Sampling memory is costly, and takes a core from the workers.
+SECONDS_BETWEEN_SAMPLES = 0.25
 STAGE = re.compile(r"enelink: \[[\d:]+\] ([^:\n]+)")
 
 
