@@ -137,10 +137,10 @@ def _by_type(name: str) -> dict[str, list[str]]:
 
 
 def _kinds(sample: Sample, chance: random.Random) -> list[Kind]:
-    heads, infoboxes = _by_type("rules/head.tsv"), _by_type("rules/infobox.tsv")
+    heads, infoboxes = _by_type("ja/rules/head.tsv"), _by_type("ja/rules/infobox.tsv")
     examples = defaultdict(list)
-    for path in sorted((data.FOLDER / "gazetteer").glob("*.tsv")):
-        for name, titles in _by_type(f"gazetteer/{path.name}").items():
+    for path in sorted((data.FOLDER / "ja/gazetteer").glob("*.tsv")):
+        for name, titles in _by_type(f"ja/gazetteer/{path.name}").items():
             examples[name] += titles
     return [
         Kind(

@@ -8,6 +8,7 @@ LAYERS = [
     "experiments exports evaluation",
     "__init__ api streaming",
     "build",
+    "training",
     "linking",
     "classify",
     "kb",

@@ -26,7 +26,7 @@ BRANCHES = {
     "product": ["Product"],
     "time": ["Era"],
 }
-SENTENCE_FILES = sorted(path.name for path in (data.FOLDER / "sentences").glob("*.txt"))
+SENTENCE_FILES = sorted(path.name for path in (data.FOLDER / "ja/sentences").glob("*.txt"))
 
 # The name leaves that cannot reach 20 titles, each with its reason.
 EXCEPTIONS = {
@@ -54,12 +54,12 @@ def is_tidy(name):
 
 
 def test_there_is_one_file_for_each_branch():
-    assert {path.stem for path in (data.FOLDER / "gazetteer").glob("*.tsv")} == set(BRANCHES)
+    assert {path.stem for path in (data.FOLDER / "ja/gazetteer").glob("*.tsv")} == set(BRANCHES)
 
 
 @pytest.mark.parametrize("branch", BRANCHES)
 def test_a_file_is_a_header_and_rows_of_four_columns(branch):
-    text = (data.FOLDER / "gazetteer" / f"{branch}.tsv").read_bytes().decode("utf-8")
+    text = (data.FOLDER / "ja/gazetteer" / f"{branch}.tsv").read_bytes().decode("utf-8")
     header, *lines, end = text.split("\n")
     assert (header, end) == ("title\ttype\taliases\tcontext", "")
     assert [line for line in lines if line.count("\t") != 3] == []
@@ -68,14 +68,14 @@ def test_a_file_is_a_header_and_rows_of_four_columns(branch):
 @pytest.mark.parametrize("branch", BRANCHES)
 def test_a_file_has_only_the_leaves_of_its_branch(branch):
     allowed = {leaf for node in BRANCHES[branch] for leaf in hierarchy.leaves_under(node)}
-    assert [row for row in data.rows(f"gazetteer/{branch}.tsv") if row[1] not in allowed] == []
+    assert [row for row in data.rows(f"ja/gazetteer/{branch}.tsv") if row[1] not in allowed] == []
 
 
 @pytest.mark.parametrize("branch", BRANCHES)
 def test_titles_aliases_and_context_words_are_tidy(branch):
     untidy = [
         title
-        for title, _, aliases, context in data.rows(f"gazetteer/{branch}.tsv")
+        for title, _, aliases, context in data.rows(f"ja/gazetteer/{branch}.tsv")
         if not all(
             map(is_tidy, [title, *(aliases.split("|") if aliases else []), *([context] if context else [])])
         )
@@ -123,7 +123,7 @@ def test_every_name_leaf_but_the_stated_exceptions_has_20_titles():
 
 @pytest.mark.parametrize("name", SENTENCE_FILES)
 def test_sentences_parse_and_have_only_leaf_types(name):
-    documents = [parse_inline(line) for line in data.lines(f"sentences/{name}")]
+    documents = [parse_inline(line) for line in data.lines(f"ja/sentences/{name}")]
     types = {mention.type for document in documents for mention in document.mentions}
     assert types
     assert types - set(hierarchy.LEAVES) == set()

@@ -25,7 +25,7 @@ OTHER_TEMPLATE = re.compile(
 
 
 def lines(table):
-    return (files("enelink.data") / "rules" / f"{table}.tsv").read_text("utf-8").splitlines()
+    return (files("enelink.data") / "ja" / "rules" / f"{table}.tsv").read_text("utf-8").splitlines()
 
 
 def rules(table):

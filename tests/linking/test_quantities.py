@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from enelink import data
 from enelink.ene import hierarchy
-from enelink.linking.quantities import find_quantities, years_in
+from enelink.linking.mentions.quantities import find_quantities, years_in
 
 EXAMPLES = {
     "Time_Top_Other": "四六時中 UTC+9",
@@ -89,7 +89,7 @@ def test_the_examples_cover_every_time_number_and_address_type():
 
 @pytest.mark.parametrize("table", ["units", "prefixes", "tails", "words", "formats", "links"])
 def test_the_tables_give_only_those_types(table):
-    assert {row[0] for row in data.rows(f"quantities/{table}.tsv")} <= {*EXAMPLES, "=", "-", "?"}
+    assert {row[0] for row in data.rows(f"ja/quantities/{table}.tsv")} <= {*EXAMPLES, "=", "-", "?"}
 
 
 @pytest.mark.parametrize(("text", "name"), CASES)

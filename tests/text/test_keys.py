@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from enelink.kb.index import buckets_of, find
-from enelink.linking.analysis import cut_points
-from enelink.linking.lexicon import find_all
-from enelink.linking.likeness import common_length
-from enelink.linking.variants import loose
+from enelink.linking.candidates.variants import loose
+from enelink.linking.mentions.analysis import cut_points
+from enelink.linking.mentions.lexicon import find_all
+from enelink.linking.ranking.likeness import common_length
 from enelink.text.codes import encode, exact_span_key, folding_table, span_key
 from enelink.text.keys import MASK, exact_key, name_key, scatter
 

@@ -17,10 +17,10 @@ from enelink.corpus.documents import Document
 from enelink.kb import names as by
 from enelink.kb.store import Arrays
 from enelink.kb.writing import ArrayWriter
-from enelink.linking.recogniser_training import Weights
-from enelink.linking.variants import bare
+from enelink.linking.candidates.variants import bare
 from enelink.text.codes import Array, folding_table, starts_of
 from enelink.text.language import language
+from enelink.training.recogniser import Weights
 
 _LEAD = 120  # Characters of a first sentence that are kept to show.
 

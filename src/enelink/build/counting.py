@@ -16,7 +16,7 @@ from enelink.build.columns import write_array, write_table
 from enelink.build.titles import articles_of
 from enelink.build.workspace import Workspace, atomic
 from enelink.kb import names as by
-from enelink.linking.candidates import pseudo_links
+from enelink.linking.candidates.sources import pseudo_links
 from enelink.text.codes import Array
 from enelink.text.keys import MASK
 

@@ -15,12 +15,12 @@ from enelink.build.titles import TitleIndex
 from enelink.build.workspace import Workspace
 from enelink.kb.names import NO_ARTICLE
 from enelink.kb.store import Arrays
-from enelink.linking.analysis import cut_points
+from enelink.linking.candidates.variants import bare
 from enelink.linking.groups import ERA, GROUP_OF, LOCATION, UNLINKED
-from enelink.linking.ranker_training import Link, LinkedPassage
-from enelink.linking.recogniser_training import Example, Label
-from enelink.linking.variants import bare
+from enelink.linking.mentions.analysis import cut_points
 from enelink.text.codes import Array
+from enelink.training.ranker import Link, LinkedPassage
+from enelink.training.recogniser import Example, Label
 
 _MOST_LINKS, _LINKS_AN_ARTICLE = 80_000, 400
 _MOST_SENTENCES, _SENTENCES_AN_ARTICLE = 12_000, 20

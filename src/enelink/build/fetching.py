@@ -10,11 +10,12 @@ from typing import NamedTuple
 from rich.filesize import decimal
 from rich.progress import Progress
 
-from enelink.build import classifying, sentences
+from enelink.build import classifying
 from enelink.build.pipeline import Inputs, check_files, destination
 from enelink.build.resuming import work_root
 from enelink.errors import EnelinkError
 from enelink.kb import locations
+from enelink.training import sentences
 from enelink.wiki import download
 
 # The work folder and the knowledge base together take about this much for each byte of compressed dump.

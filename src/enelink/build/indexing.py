@@ -18,9 +18,9 @@ from enelink.kb.index import buckets_of
 from enelink.kb.names import Lexicon, Names
 from enelink.kb.store import Arrays, group
 from enelink.kb.writing import ArrayWriter
+from enelink.linking.candidates.variants import bare
 from enelink.linking.groups import COMMON, GROUP_OF
-from enelink.linking.lexicon import add_prefixes, empty_prefixes, find_all, longest_matches
-from enelink.linking.variants import bare
+from enelink.linking.mentions.lexicon import add_prefixes, empty_prefixes, find_all, longest_matches
 from enelink.text.codes import Array, encode, folding_table, frozen
 from enelink.text.keys import name_key
 

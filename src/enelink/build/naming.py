@@ -13,8 +13,8 @@ from enelink.build.columns import keys_of, write_table
 from enelink.build.titles import first_rows
 from enelink.build.workspace import Workspace
 from enelink.kb import names as by
-from enelink.linking.lexicon import MAX_NAME
-from enelink.linking.variants import bare, loose, short_forms
+from enelink.linking.candidates.variants import bare, loose, short_forms
+from enelink.linking.mentions.lexicon import MAX_NAME
 from enelink.text.codes import pair
 from enelink.text.keys import name_key, scatter
 from enelink.text.language import Language, language

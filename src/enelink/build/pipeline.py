@@ -10,7 +10,7 @@ from typing import Any
 
 from rich.progress import Progress
 
-from enelink.build import classifying, sentences, titles
+from enelink.build import classifying, titles
 from enelink.build.compiling import Source, compile_models, compile_tables
 from enelink.build.resuming import fingerprint, work_folder
 from enelink.build.scanning import scan
@@ -20,8 +20,9 @@ from enelink.errors import EnelinkError
 from enelink.kb import locations
 from enelink.kb.store import Arrays, open_stored
 from enelink.kb.writing import ArrayWriter, check_destination, publish
-from enelink.linking.recogniser_training import Weights
 from enelink.text.language import language
+from enelink.training import sentences
+from enelink.training.recogniser import Weights
 from enelink.wiki.dump import Partition, Site, partition
 from enelink.workers import executor
 

@@ -13,7 +13,7 @@ from enelink.build.scanning import extra_path, read_extra, scan
 from enelink.build.workspace import Workspace, atomic
 from enelink.errors import EnelinkError
 from enelink.kb.index import buckets_of
-from enelink.linking.lexicon import find_all
+from enelink.linking.mentions.lexicon import find_all
 from enelink.text.codes import Array, frozen, starts_of
 from enelink.text.keys import scatter
 from enelink.wiki.dump import partition

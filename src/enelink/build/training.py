@@ -5,21 +5,23 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from enelink.build import examples, sentences
+from enelink.build import examples
 from enelink.build.titles import TitleIndex
 from enelink.classify import gazetteer
 from enelink.corpus.documents import Document
 from enelink.ene.hierarchy import CLASS_INDEX
 from enelink.kb.names import NO_ARTICLE
 from enelink.kb.writing import ArrayWriter
-from enelink.linking import ranker_training, recogniser_training
+from enelink.linking.candidates.variants import bare
 from enelink.linking.groups import COMMON, GROUP_OF
 from enelink.linking.linker import Linker
-from enelink.linking.ranker_training import Link, LinkedPassage
-from enelink.linking.recogniser_training import Example, Weights
-from enelink.linking.variants import bare
 from enelink.text.codes import Array
 from enelink.text.language import Language
+from enelink.training import ranker as ranker_training
+from enelink.training import recogniser as recogniser_training
+from enelink.training import sentences
+from enelink.training.ranker import Link, LinkedPassage
+from enelink.training.recogniser import Example, Weights
 
 _EPOCHS_FROM_NOTHING, _EPOCHS_ADAPTING, _CORPUS_EPOCHS = 12, 2, 20
 _SHIPPED_BESIDE_CORPUS = 0.1  # The share of the shipped sentences in an epoch with a user's corpus.

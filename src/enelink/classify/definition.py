@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from enelink import data
 
-_PATTERNS = {part: re.compile(pattern) for part, pattern in data.rows("classify/definition.tsv")}
+_PATTERNS = {part: re.compile(pattern) for part, pattern in data.rows("ja/classify/definition.tsv")}
 _BRACKETS = re.compile(r"\([^()]*\)|〈[^〈〉]*〉|\[[^\[\]]*\]")
 _DEPTH = 3
 # A defining noun phrase and its padding fit in this many characters.

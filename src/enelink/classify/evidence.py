@@ -52,7 +52,7 @@ class Cue(NamedTuple):
 
 CUES = [
     Cue(name, field, pattern, float(weight))
-    for name, field, pattern, weight in data.rows("classify/cues.tsv")
+    for name, field, pattern, weight in data.rows("ja/classify/cues.tsv")
 ]
 
 

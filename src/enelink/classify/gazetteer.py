@@ -20,6 +20,6 @@ def shipped() -> list[GazetteerEntry]:
     """Every entry. Within a type, the best known come first."""
     return [
         GazetteerEntry(title, type_, tuple(filter(None, aliases.split("|"))), tuple(context.split()))
-        for file in sorted((data.FOLDER / "gazetteer").glob("*.tsv"))
-        for title, type_, aliases, context in data.rows(f"gazetteer/{file.name}")
+        for file in sorted((data.FOLDER / "ja/gazetteer").glob("*.tsv"))
+        for title, type_, aliases, context in data.rows(f"ja/gazetteer/{file.name}")
     ]

@@ -118,7 +118,7 @@ def _irex_types(title: str, words: list[Word], types: list[str]) -> list[str]:
 @cache
 def common_headings() -> frozenset[str]:
     """Headings that any article may have."""
-    return frozenset(data.lines("classify/common-headings.txt"))
+    return frozenset(data.lines("ja/classify/common-headings.txt"))
 
 
 @lru_cache(maxsize=1 << 19)

@@ -80,7 +80,7 @@ def all_rules() -> list[Rule]:
         + [
             Rule(source, pattern, types, float(precision))
             for source in SOURCES
-            for pattern, types, precision in data.rows(f"rules/{source}.tsv")
+            for pattern, types, precision in data.rows(f"ja/rules/{source}.tsv")
         ]
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from enelink.exports.selection import Selection
-from enelink.linking.variants import bare
+from enelink.linking.candidates.variants import bare
 
 
 class Name(NamedTuple):

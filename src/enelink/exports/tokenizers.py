@@ -30,7 +30,7 @@ class _PartOfSpeech(NamedTuple):
 
 @cache
 def _part_of_speech(type_: str) -> _PartOfSpeech:
-    table = {node: _PartOfSpeech(*row) for node, *row in data.rows("exports/parts-of-speech.tsv")}
+    table = {node: _PartOfSpeech(*row) for node, *row in data.rows("ja/exports/parts-of-speech.tsv")}
     return next(table[node] for node in (*reversed(hierarchy.path(type_)), "*") if node in table)
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from enelink.kb.names import DOUBTFUL, NO_ARTICLE, Lexicon, Names
-from enelink.linking.analysis import Batch
 from enelink.linking.groups import GROUP_OF, NONE, UNLINKED
-from enelink.linking.lexicon import longest_matches
 from enelink.linking.linker import Linker
+from enelink.linking.mentions.analysis import Batch
+from enelink.linking.mentions.lexicon import longest_matches
 from enelink.text.codes import DIGIT, HIRAGANA, OTHER, Array, script
 from enelink.text.kernels import kernel, wide
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from enelink.corpus.documents import Document, Mention
 from enelink.errors import EnelinkError
-from enelink.linking.analysis import cut_points
+from enelink.linking.mentions.analysis import cut_points
 from enelink.linking.methods import Methods, Passage
 from enelink.linking.options import Options
 

@@ -8,14 +8,17 @@ import numpy as np
 
 from enelink.kb.names import Lexicon, Names
 from enelink.kb.store import Arrays, group
-from enelink.linking import analysis, antecedents, candidates, context, features, recogniser, spans, topics
-from enelink.linking.analysis import Batch
-from enelink.linking.candidates import Mentions
-from enelink.linking.context import Articles
-from enelink.linking.cues import Cues, count_cues, load_cues, sentence_bounds
-from enelink.linking.quantities import years_in
-from enelink.linking.ranker import RankerWeights
-from enelink.linking.variants import MAX_VARIANTS, mention_variants
+from enelink.linking.candidates import antecedents, topics
+from enelink.linking.candidates import sources as candidates
+from enelink.linking.candidates.sources import Mentions
+from enelink.linking.candidates.variants import MAX_VARIANTS, mention_variants
+from enelink.linking.mentions import analysis, recogniser, spans
+from enelink.linking.mentions.analysis import Batch
+from enelink.linking.mentions.quantities import years_in
+from enelink.linking.ranking import context, features
+from enelink.linking.ranking.context import Articles
+from enelink.linking.ranking.cues import Cues, count_cues, load_cues, sentence_bounds
+from enelink.linking.ranking.ranker import RankerWeights
 from enelink.text.codes import Array, frozen
 from enelink.text.language import Language, language
 

@@ -10,15 +10,17 @@ from enelink.corpus.documents import Candidate, Mention
 from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, known_leaves
 from enelink.kb.catalogue import Catalogue
 from enelink.kb.names import NO_ARTICLE, WHOLE
-from enelink.linking import analysis, baselines, dictionary, ranker
-from enelink.linking.analysis import Batch
-from enelink.linking.candidates import ROW
+from enelink.linking import baselines, dictionary
+from enelink.linking.candidates.sources import ROW
 from enelink.linking.groups import leaf_mask
-from enelink.linking.lexicon import longest_matches, small_lexicon
 from enelink.linking.linker import Found, Linker
+from enelink.linking.mentions import analysis
+from enelink.linking.mentions.analysis import Batch
+from enelink.linking.mentions.lexicon import longest_matches, small_lexicon
+from enelink.linking.mentions.quantities import find_quantities
 from enelink.linking.options import Options
 from enelink.linking.own import OwnEntity
-from enelink.linking.quantities import find_quantities
+from enelink.linking.ranking import ranker
 from enelink.text.codes import Array
 from enelink.text.kernels import kernel
 from enelink.text.keys import name_key

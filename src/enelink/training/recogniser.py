@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from enelink.kb.names import Lexicon
-from enelink.linking import analysis
 from enelink.linking.groups import GROUP_OF, GROUPS
-from enelink.linking.recogniser import TABLE_SIZE, TOKEN_WEIGHTS, leaf_scores, softmax, span_scores
-from enelink.linking.spans import BEGIN, END, KEY, LEAF_FEATURES, NAME, describe, possible_spans
+from enelink.linking.mentions import analysis
+from enelink.linking.mentions.recogniser import TABLE_SIZE, TOKEN_WEIGHTS, leaf_scores, softmax, span_scores
+from enelink.linking.mentions.spans import BEGIN, END, KEY, LEAF_FEATURES, NAME, describe, possible_spans
 from enelink.text.codes import KATAKANA, LOWER, Array, frozen, pair, word_script
 from enelink.text.kernels import kernel
 from enelink.text.language import Language

@@ -64,7 +64,7 @@ def join(passages: Sequence[str]) -> Batch:
 def _tag_table(code: str) -> Array:
     """A row of key and roles for each of a language's parts of speech, and a last one for line breaks."""
     listed = {
-        pos: sum(_ROLES[role] for role in roles.split()) for pos, roles in data.rows("linking/roles.tsv")
+        pos: sum(_ROLES[role] for role in roles.split()) for pos, roles in data.rows("ja/linking/roles.tsv")
     }
 
     @cache

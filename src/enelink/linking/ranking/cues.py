@@ -7,7 +7,7 @@ import numpy as np
 from enelink import data
 from enelink.kb.names import KNOWN, Lexicon
 from enelink.linking.groups import mask_under
-from enelink.linking.lexicon import longest_matches, small_lexicon
+from enelink.linking.mentions.lexicon import longest_matches, small_lexicon
 from enelink.text.codes import Array, frozen
 from enelink.text.kernels import kernel, wide
 
@@ -27,7 +27,7 @@ class Cues(NamedTuple):
 
 def load_cues(folding: Array) -> Cues:
     """The shipped cues, which are Japanese."""
-    table = data.rows("linking/cues.tsv")
+    table = data.rows("ja/linking/cues.tsv")
     listed = [(word, 1 << row) for row, (*_, words) in enumerate(table) for word in words.split()]
     lexicon, positions = small_lexicon([word for word, _ in listed], folding)
     rows = np.zeros(len(lexicon.keys), np.int64)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from enelink.kb.names import NO_ARTICLE
-from enelink.linking.candidates import ROW, Mentions, count_of, nearest_year
+from enelink.linking.candidates.sources import ROW, Mentions, count_of, nearest_year
 from enelink.text.codes import Array, pair, span_key
 from enelink.text.kernels import kernel, wide
 from enelink.text.terms import RARITY_SLOTS, terms_at

@@ -3,7 +3,7 @@
 import numpy as np
 
 from enelink.kb.names import NO_ARTICLE
-from enelink.linking.candidates import (
+from enelink.linking.candidates.sources import (
     ABBREVIATES,
     ANTECEDENT,
     LINKS,

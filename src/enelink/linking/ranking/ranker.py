@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from enelink.kb.names import NO_ARTICLE
-from enelink.linking.candidates import ROW, Mentions
-from enelink.linking.context import Articles
-from enelink.linking.cues import cue_score
+from enelink.linking.candidates.sources import ROW, Mentions
 from enelink.linking.groups import COMMON, ERA, GROUP_OF, GROUPS, UNLINKED
-from enelink.linking.recogniser import leaf_scores, softmax
+from enelink.linking.mentions.recogniser import leaf_scores, softmax
+from enelink.linking.ranking.context import Articles
+from enelink.linking.ranking.cues import cue_score
 from enelink.text.codes import Array
 from enelink.text.kernels import kernel, wide
 

@@ -3,9 +3,18 @@
 import numpy as np
 
 from enelink.kb.names import KNOWN, LIKELY, Lexicon
-from enelink.linking.analysis import FIRST, HINT, LAST, Tokens
 from enelink.linking.groups import COMMON, EVENT, GROUP_OF, GROUPS
-from enelink.linking.spans import BEGIN, END, LEAF_FEATURES, NAME, SLOTS, Features, describe, possible_spans
+from enelink.linking.mentions.analysis import FIRST, HINT, LAST, Tokens
+from enelink.linking.mentions.spans import (
+    BEGIN,
+    END,
+    LEAF_FEATURES,
+    NAME,
+    SLOTS,
+    Features,
+    describe,
+    possible_spans,
+)
 from enelink.text.codes import HIRAGANA, Array, script
 from enelink.text.kernels import kernel, wide
 

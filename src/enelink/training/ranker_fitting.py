@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from enelink.linking.features import TABLE
-from enelink.linking.ranker import HIDDEN, RankerWeights
+from enelink.linking.ranking.features import TABLE
+from enelink.linking.ranking.ranker import HIDDEN, RankerWeights
 from enelink.text.codes import Array, frozen, starts_of
 
 _NEWTON_STEPS = 7

@@ -4,9 +4,9 @@ import numpy as np
 
 from enelink.kb import names as by
 from enelink.kb.names import KNOWN, Lexicon, Names
-from enelink.linking.candidates import OF_TOPIC, Mentions, add_named
+from enelink.linking.candidates.sources import OF_TOPIC, Mentions, add_named
 from enelink.linking.groups import GROUP_OF, LOCATION
-from enelink.linking.lexicon import longest_matches
+from enelink.linking.mentions.lexicon import longest_matches
 from enelink.text.codes import Array, extend, span_key
 from enelink.text.kernels import kernel, wide
 

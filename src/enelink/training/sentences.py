@@ -14,11 +14,11 @@ from enelink.corpus.reading import read_documents
 from enelink.ene.hierarchy import leaves_of
 from enelink.errors import EnelinkError
 from enelink.kb.names import STEM
-from enelink.linking.analysis import cut_points
+from enelink.linking.candidates.variants import bare, short_forms
 from enelink.linking.groups import GROUP_OF, GROUPS, PERSON, leaf_mask
-from enelink.linking.recogniser_training import Example, Label
-from enelink.linking.variants import bare, short_forms
+from enelink.linking.mentions.analysis import cut_points
 from enelink.text.codes import Array
+from enelink.training.recogniser import Example, Label
 
 _LONGEST = 300
 # Tags that corpora use for spans that may or may not be names.
@@ -76,8 +76,8 @@ def read_corpora(paths: Sequence[Path], encoding: str) -> list[Document]:
 
 def shipped_sentences() -> list[Example]:
     """The sentences that come with the package."""
-    files = sorted((data.FOLDER / "sentences").glob("*.txt"))
-    lines = (line for file in files for line in data.lines(f"sentences/{file.name}"))
+    files = sorted((data.FOLDER / "ja/sentences").glob("*.txt"))
+    lines = (line for file in files for line in data.lines(f"ja/sentences/{file.name}"))
     return [example for line in lines for example in examples_of(parse_inline(line))]
 
 
@@ -93,7 +93,7 @@ class NameSwapper:
                 if leaves is not None and (group := self._group(leaves)) < GROUPS:
                     self._seen[group].append((example.text[start:end], leaves))
         offices = [bare(entry.title) for entry in entries if entry.type == "Position_Vocation"]
-        self._offices = offices and offices + data.lines("linking/honorifics.txt") * _HONORIFIC_WEIGHT
+        self._offices = offices and offices + data.lines("ja/linking/honorifics.txt") * _HONORIFIC_WEIGHT
         for entry in entries:
             if (leaves := _mask(entry.type)) is not None:
                 names = [name for name in (bare(entry.title), *entry.aliases) if len(name) > 1]

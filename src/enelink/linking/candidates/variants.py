@@ -24,7 +24,7 @@ def bare(title: str) -> str:
 @cache
 def _spellings() -> tuple[re.Pattern[str], dict[str, str]]:
     table = {
-        fold(spelling): fold(replacement) for spelling, replacement in data.rows("linking/spellings.tsv")
+        fold(spelling): fold(replacement) for spelling, replacement in data.rows("ja/linking/spellings.tsv")
     }
     return re.compile("|".join(map(re.escape, sorted(table, key=len, reverse=True)))), table
 
@@ -39,7 +39,7 @@ def loose(name: str) -> str:
 
 @cache
 def _short_form_rules(of: str) -> list[tuple[int, re.Pattern[str]]]:
-    rules = data.rows("linking/short-forms.tsv")
+    rules = data.rows("ja/linking/short-forms.tsv")
     return [
         (getattr(names, source), re.compile(rule)) for source, side, rule in rules if side in (of, "both")
     ]

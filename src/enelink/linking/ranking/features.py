@@ -10,13 +10,19 @@ from enelink import data
 from enelink.ene.hierarchy import CLASS_INDEX, CONCEPT, IGNORED
 from enelink.kb import names as by
 from enelink.kb.names import NO_ARTICLE
-from enelink.linking import candidates as via
-from enelink.linking import context as fit
-from enelink.linking.candidates import LINKS, ROW, SOURCES, VARIANT_LINKS, Mentions, pseudo_links
-from enelink.linking.context import Articles
-from enelink.linking.cues import cue_score
+from enelink.linking.candidates import sources as via
+from enelink.linking.candidates.sources import LINKS, ROW, SOURCES, VARIANT_LINKS, Mentions, pseudo_links
 from enelink.linking.groups import COMMON, GROUP_OF, GROUPS, LOCATION, PERSON
-from enelink.linking.likeness import COMPARED, common_length, read_bare, same_but_for_width, same_start
+from enelink.linking.ranking import context as fit
+from enelink.linking.ranking.context import Articles
+from enelink.linking.ranking.cues import cue_score
+from enelink.linking.ranking.likeness import (
+    COMPARED,
+    common_length,
+    read_bare,
+    same_but_for_width,
+    same_start,
+)
 from enelink.text.codes import KANJI, Array, script
 from enelink.text.kernels import kernel, wide
 

@@ -1,12 +1,12 @@
 """Find times, amounts and addresses by rule.
 
-One scan finds the numbers; what stands before and after each is looked up in the tables of data/quantities.
+One scan finds the numbers; what stands before and after each is looked up in data/ja/quantities.
 """
 
 import re
 from collections.abc import Iterator
 
-from enelink.linking.quantity_tables import (
+from enelink.linking.mentions.quantity_tables import (
     CHARACTERS,
     FORMATS,
     JOINS,

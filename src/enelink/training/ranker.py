@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from enelink.kb.names import NO_ARTICLE
-from enelink.linking import analysis
-from enelink.linking.candidates import LINKS, ROW, SOURCES
-from enelink.linking.features import F
+from enelink.linking.candidates.sources import LINKS, ROW, SOURCES
 from enelink.linking.linker import Linker
-from enelink.linking.ranker import RankerWeights
-from enelink.linking.ranker_fitting import Choices, fit
+from enelink.linking.mentions import analysis
+from enelink.linking.ranking.features import F
+from enelink.linking.ranking.ranker import RankerWeights
 from enelink.text.codes import Array
 from enelink.text.keys import scatter
+from enelink.training.ranker_fitting import Choices, fit
 
 # Nearly every link leads to an article, so NIL is learned by taking this share of articles away.
 _HIDDEN_PERCENT = 5

@@ -7,7 +7,7 @@ import numpy as np
 from enelink.kb import names as by
 from enelink.kb.index import find
 from enelink.kb.names import NO_ARTICLE, Names
-from enelink.linking.lexicon import MAX_NAME
+from enelink.linking.mentions.lexicon import MAX_NAME
 from enelink.linking.options import ALL_CANDIDATES
 from enelink.text.codes import Array, pair, span_key
 from enelink.text.kernels import kernel, wide

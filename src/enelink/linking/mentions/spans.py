@@ -10,9 +10,9 @@ import numpy as np
 from enelink.ene.hierarchy import CLASS_INDEX
 from enelink.kb.index import find
 from enelink.kb.names import EVERYDAY, Lexicon
-from enelink.linking.analysis import BREAK, FIRST, INSIDE, JOINS, LAST, Tokens
 from enelink.linking.groups import GROUP_OF, NONE
-from enelink.linking.lexicon import MAX_NAME, may_begin
+from enelink.linking.mentions.analysis import BREAK, FIRST, INSIDE, JOINS, LAST, Tokens
+from enelink.linking.mentions.lexicon import MAX_NAME, may_begin
 from enelink.text.codes import HIRAGANA, Array, extend, pair, script, span_key
 from enelink.text.kernels import kernel, wide
 

@@ -1,4 +1,4 @@
-"""The tables of data/quantities, indexed for look-up at a position in a text."""
+"""The tables of data/ja/quantities, indexed for look-up at a position in a text."""
 
 import re
 from functools import cache
@@ -32,7 +32,7 @@ class Affix(NamedTuple):
 
 
 def _rows(table: str) -> list[list[str]]:
-    return data.rows(f"quantities/{table}.tsv")
+    return data.rows(f"ja/quantities/{table}.tsv")
 
 
 def _widths(word: str) -> tuple[str, ...]:
@@ -110,4 +110,4 @@ WORDS = {word: type_name for type_name, words in _rows("words") for word in word
 LINKS = _rows("links")
 PATTERNS = {row[0]: row[1] for row in _rows("patterns")}
 CHARACTERS = {name: frozenset(characters) for name, characters in _rows("characters")}
-ORDINARY_WORDS = frozenset(" ".join(data.lines("quantities/ordinary-words.txt")).split())
+ORDINARY_WORDS = frozenset(" ".join(data.lines("ja/quantities/ordinary-words.txt")).split())

@@ -1,0 +1,1 @@
+"""The articles that each mention may mean."""

@@ -1,0 +1,1 @@
+"""Finding the mentions in a text: tokens, recognisers, times and numbers, dictionary matches."""

@@ -1,0 +1,1 @@
+"""Choosing among a mention's candidates and NIL."""

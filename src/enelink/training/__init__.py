@@ -1,0 +1,1 @@
+"""Training the recogniser and the ranker of a knowledge base."""
