@@ -6,11 +6,10 @@ from concurrent.futures import Future
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from enelink.api import KnowledgeBase
 from enelink.corpus.documents import Document
-from enelink.kb.store import open_stored
+from enelink.kb.store import Stored, open_stored
 from enelink.linking.options import Options
 from enelink.linking.own import OwnEntity
 from enelink.workers import executor
@@ -21,6 +20,17 @@ _BATCH = 100_000  # Characters. A document counts for a few more than its text.
 _DOCUMENT = 20
 _BEFORE_WORKERS = 8  # Batches that one process links in the time that others would take to start.
 _AHEAD_ON_CLUSTER = 64
+
+
+class BatchLinker(Protocol):
+    """What a stream needs of a `KnowledgeBase`: to link a batch, and to be opened again in a worker."""
+
+    stored: Stored
+    own_entities: list[OwnEntity]
+
+    def __init__(self, stored: Stored, own: Iterable[OwnEntity]) -> None: ...
+
+    def link_batch(self, texts: Iterable[str | Document], options: Options) -> list[Document]: ...
 
 
 def _batches(texts: Iterable[str | Document]) -> Iterator[list[str | Document]]:
@@ -41,15 +51,15 @@ class _Rebuilt(Exception):
 
 
 @lru_cache(maxsize=1)
-def _opened(folder: Path, checksum: int, own: tuple[OwnEntity, ...]) -> KnowledgeBase:
+def _opened(kind: type[BatchLinker], folder: Path, checksum: int, own: tuple[OwnEntity, ...]) -> BatchLinker:
     stored = open_stored(folder)
     if stored.manifest["checksum"] != checksum:
         raise _Rebuilt
-    return KnowledgeBase(stored, own)
+    return kind(stored, own)
 
 
 def _link_elsewhere(
-    source: tuple[Path, int, tuple[OwnEntity, ...]],
+    source: tuple[type[BatchLinker], Path, int, tuple[OwnEntity, ...]],
     batch: list[str | Document],
     options: Options,
     finish: Callable[[list[Document]], Result],
@@ -58,7 +68,7 @@ def _link_elsewhere(
 
 
 def link_stream(
-    kb: KnowledgeBase,
+    kb: BatchLinker,
     texts: Iterable[str | Document],
     options: Options,
     finish: Callable[[list[Document]], Result],
@@ -72,7 +82,12 @@ def link_stream(
         if pool is None:
             yield from (finish(kb.link_batch(batch, options)) for batch in chain(head, batches))
             return
-        source = (kb.stored.folder.resolve(), kb.stored.manifest["checksum"], tuple(kb.own_entities))
+        source = (
+            type(kb),
+            kb.stored.folder.resolve(),
+            kb.stored.manifest["checksum"],
+            tuple(kb.own_entities),
+        )
         running: deque[tuple[Future[Result], list[str | Document]]] = deque()
 
         def oldest() -> Result:

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from enelink.corpus.documents import Document, Mention
+from enelink.corpus.standoff import NIL, UNTYPED, Link, Span, Standoff, fragments
 from enelink.errors import EnelinkError
-
-if TYPE_CHECKING:
-    from enelink.corpus.standoff import Standoff
 
 # Each mention holds a copy of its text, so unbounded overlap would need memory quadratic in the file.
 MOST_LAYERS = 50
@@ -24,7 +22,7 @@ class Annotated(NamedTuple):
     line: int = 1
     unanswered: frozenset[int] = frozenset()
     sections: Mapping[int, str] = MappingProxyType({})
-    standoff: "Standoff | None" = None
+    standoff: Standoff | None = None
 
     def answered(self) -> Document:
         """The document without the mentions that nobody has yet linked or marked NIL."""
@@ -35,6 +33,40 @@ class Annotated(NamedTuple):
 def is_linked(mention: Mention) -> bool:
     """Whether a mention names an entity in any way. Some corpora give only an id."""
     return mention.title is not None or mention.page_id is not None or mention.qid is not None
+
+
+def from_standoff(standoff: Standoff, path: Path, id_: str | int | None) -> Annotated:
+    """brat's spans as mentions; one in several pieces runs from its first to its last.
+
+    A span with no link is NIL, unless it is marked unanswered or the file writes its NILs out.
+    """
+    links = [span.link for span in standoff.spans]
+    explicit = NIL in links
+    mentions, unanswered, sections = [], set(), {}
+    for index, (span, link) in enumerate(zip(standoff.spans, links, strict=True)):
+        if link is None and (explicit or span.unanswered):
+            unanswered.add(index)
+        title, page_id, qid, section = link or NIL
+        if section:
+            sections[index] = section
+        start, end, type_ = span.start, span.end, None if span.type == UNTYPED else span.type
+        mentions.append(Mention(start, end, standoff.text[start:end], type_, title, page_id, qid))
+    document = Document(standoff.text, mentions, id_)
+    return Annotated(document, path, 1, frozenset(unanswered), sections, standoff)
+
+
+def to_standoff(annotated: Annotated) -> Standoff:
+    """A document in brat's terms. NILs are written out only if it has a link or an unanswered mention."""
+    if annotated.standoff is not None:
+        return annotated.standoff
+    text, mentions = annotated.document.text, annotated.document.mentions
+    explicit = bool(annotated.unanswered) or any(map(is_linked, mentions))
+    spans = []
+    for index, mention in enumerate(mentions):
+        span = Span(f"T{index + 1}", mention.type or UNTYPED, fragments(text, mention.start, mention.end))
+        link = Link(mention.title, mention.page_id, mention.qid, annotated.sections.get(index))
+        spans.append(span.linked(None if index in annotated.unanswered else link) if explicit else span)
+    return Standoff(text, tuple(spans))
 
 
 def check_span(start: int, end: int, text: str) -> None:

@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from enelink.corpus import brat
-from enelink.corpus.annotated import Annotated
+from enelink.corpus.annotated import Annotated, from_standoff, to_standoff
 from enelink.corpus.answers import Identities
 from enelink.corpus.files import OnError, report
 from enelink.corpus.names import ANNOTATORS, FileNames, name_of
-from enelink.corpus.standoff import Span, Standoff, to_standoff
+from enelink.corpus.standoff import Span, Standoff
 from enelink.errors import EnelinkError
 
 SETTLED = "settled"
@@ -135,4 +135,4 @@ def with_answers(folder: Path, documents: Iterable[Annotated], on_error: OnError
             report(error, on_error)
             continue
         answers = answers or unstarted(source)
-        yield answers.annotated(source.path, source.document.id)._replace(line=source.line)
+        yield from_standoff(answers, source.path, source.document.id)._replace(line=source.line)

@@ -7,11 +7,10 @@ from pathlib import Path
 import orjson
 
 from enelink.corpus import conll, inline, neleval
-from enelink.corpus.annotated import Annotated, is_linked
+from enelink.corpus.annotated import Annotated, is_linked, to_standoff
 from enelink.corpus.documents import Mention
 from enelink.corpus.files import output, replacing, text_file
 from enelink.corpus.names import FileNames
-from enelink.corpus.standoff import to_standoff
 from enelink.errors import EnelinkError
 
 FORMATS = ("jsonl", "brat", "inline", "conll", "neleval")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from enelink.corpus.html import STYLE, picture
+
 
 class Candidate(NamedTuple):
     """An article that a mention may refer to."""
@@ -51,18 +53,18 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A text with its mentions."""
+    """A text with its mentions. `extra` holds the input's other fields, such as `date`, as they came."""
 
     text: str
     mentions: list[Mention] = field(default_factory=list)
     id: str | int | None = None
+    extra: dict[str, Any] = field(default_factory=dict)
 
     def to_record(self) -> dict[str, Any]:
         """The document as JSON holds it."""
-        return {"id": self.id, "text": self.text, "mentions": [m.to_record() for m in self.mentions]}
+        record = {"id": self.id, "text": self.text, "mentions": [m.to_record() for m in self.mentions]}
+        return {**record, **self.extra, **record} if self.extra else record
 
     def _repr_html_(self) -> str:
         """The picture that a notebook shows."""
-        from enelink.corpus.html import STYLE, picture
-
         return f"<style>{STYLE}</style>{picture(self)}"

@@ -1,11 +1,11 @@
 """A document drawn as HTML: the one picture for notebooks, files and the server's page."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from typing import Protocol
 
 from enelink.corpus.colours import colour
-from enelink.corpus.documents import Document, Mention
 from enelink.ene.hierarchy import JAPANESE
 
 STYLE = """
@@ -24,6 +24,36 @@ HEAD = (
     f"<style>body {{ max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }}{STYLE}</style>\n<body>\n"
 ).encode()
 FOOT = b"</body>\n</html>\n"
+
+
+class Mention(Protocol):
+    """What is drawn of a mention. Documents draw themselves, so this module does not import them."""
+
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def type(self) -> str | None: ...
+    @property
+    def title(self) -> str | None: ...
+    @property
+    def url(self) -> str | None: ...
+    @property
+    def confidence(self) -> float | None: ...
+
+
+class Document(Protocol):
+    """What is drawn of a document."""
+
+    @property
+    def text(self) -> str: ...
+    @property
+    def mentions(self) -> Sequence[Mention]: ...
+    @property
+    def id(self) -> str | int | None: ...
 
 
 def _opening(mention: Mention) -> str:

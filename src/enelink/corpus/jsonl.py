@@ -86,14 +86,17 @@ def document_from_record(record: dict[str, Any], column: str = "text") -> Docume
         raise EnelinkError(f'the record needs a string as "{column}"{found}')
     if id_ is not None and type(id_) is not str and type(id_ := _whole(id_)) is not int:
         raise EnelinkError('"id" must be a string, a whole number or null')
+    extra = {name: value for name, value in record.items() if name not in (column, "id", "mentions")}
     if mentions is None:
-        return Document(text, [], id_)
+        return Document(text, [], id_, extra)
     if type(mentions) is not list:
         raise EnelinkError('"mentions" must be a list')
     spans = [_span(mention, text) for mention in mentions]
     if len(spans) > 1:
         check_layers((end - start for start, end in spans), text)
-    return Document(text, [_mention(m, *span, text) for m, span in zip(mentions, spans, strict=True)], id_)
+    return Document(
+        text, [_mention(m, *span, text) for m, span in zip(mentions, spans, strict=True)], id_, extra
+    )
 
 
 def read_jsonl(

@@ -9,7 +9,7 @@ from pathlib import Path
 import orjson
 
 from enelink.corpus import annotators, brat, conll, inline, jsonl, tables
-from enelink.corpus.annotated import Annotated
+from enelink.corpus.annotated import Annotated, from_standoff
 from enelink.corpus.documents import Document
 from enelink.corpus.files import STDIN, OnError, located, read_lines, report
 from enelink.corpus.names import ANNOTATORS, name_of
@@ -131,7 +131,7 @@ def _read_file(path: Path, name: str | None, options: _Options) -> Iterator[Anno
     if format_ == "brat":
         if path == STDIN:
             raise EnelinkError("brat's files come in pairs, so they cannot be read from stdin")
-        yield brat.read_standoff(path, options.encoding).annotated(brat.sibling(path, ".ann"), name)
+        yield from_standoff(brat.read_standoff(path, options.encoding), brat.sibling(path, ".ann"), name)
     elif format_ == "conll":
         yield from conll.read_conll(path, read_lines(path, options.encoding), name)
     elif format_ in ("csv", "tsv"):

@@ -4,11 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
-from pathlib import Path
 from typing import NamedTuple
-
-from enelink.corpus.annotated import Annotated, is_linked
-from enelink.corpus.documents import Document, Mention
 
 BY_ID, BY_TITLE, WIKIDATA = "Wikipedia", "WikipediaTitle", "Wikidata"
 UNANSWERED = "Unanswered"
@@ -109,24 +105,6 @@ class Standoff:
         used |= {span.id for span in self.spans} | {r.id for span in self.spans for r in span.references}
         return (id_ for number in count(1) if (id_ := f"{letter}{number}") not in used)
 
-    def annotated(self, path: Path, id_: str | int | None) -> Annotated:
-        """The spans as mentions; one in several pieces runs from its first to its last.
-
-        A span with no link is NIL, unless it is marked unanswered or the file writes its NILs out.
-        """
-        links = [span.link for span in self.spans]
-        explicit = NIL in links
-        mentions, unanswered, sections = [], set(), {}
-        for index, (span, link) in enumerate(zip(self.spans, links, strict=True)):
-            if link is None and (explicit or span.unanswered):
-                unanswered.add(index)
-            title, page_id, qid, section = link or NIL
-            if section:
-                sections[index] = section
-            start, end, type_ = span.start, span.end, None if span.type == UNTYPED else span.type
-            mentions.append(Mention(start, end, self.text[start:end], type_, title, page_id, qid))
-        return Annotated(Document(self.text, mentions, id_), path, 1, frozenset(unanswered), sections, self)
-
     def with_unanswered_marked(self) -> "Standoff":
         """The same, with each span that has no link marked as waiting for one."""
         return replace(self, spans=tuple(s if s.references else s.linked(None) for s in self.spans))
@@ -156,17 +134,3 @@ def fragments(text: str, start: int, end: int) -> tuple[tuple[int, int], ...]:
     """A span as brat wants it: in pieces, if it runs over a line break."""
     pieces = [match.span() for match in _UNBROKEN.finditer(text, start, end)]
     return tuple(pieces) if pieces and (pieces[0][0], pieces[-1][1]) == (start, end) else ((start, end),)
-
-
-def to_standoff(annotated: Annotated) -> Standoff:
-    """A document in brat's terms. NILs are written out only if it has a link or an unanswered mention."""
-    if annotated.standoff is not None:
-        return annotated.standoff
-    text, mentions = annotated.document.text, annotated.document.mentions
-    explicit = bool(annotated.unanswered) or any(map(is_linked, mentions))
-    spans = []
-    for index, mention in enumerate(mentions):
-        span = Span(f"T{index + 1}", mention.type or UNTYPED, fragments(text, mention.start, mention.end))
-        link = Link(mention.title, mention.page_id, mention.qid, annotated.sections.get(index))
-        spans.append(span.linked(None if index in annotated.unanswered else link) if explicit else span)
-    return Standoff(text, tuple(spans))
