@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+SEEN = pytest.StashKey()
 
 
 @pytest.fixture(scope="session")
@@ -50,3 +52,24 @@ def kb(kb_path):
     import enelink
 
     return enelink.load(kb_path)
+
+
+def pytest_collect_file(file_path, parent):
+    parent.config.stash.setdefault(SEEN, set()).add(file_path)
+
+
+def pytest_collection_finish(session):
+    """Fail a run of the whole suite if pytest passed over a file that has tests."""
+    config, folder = session.config, Path(__file__).parent
+    if (
+        config.args_source != config.ArgsSource.TESTPATHS
+        or config.option.ignore
+        or config.getoption("lf", False)
+    ):
+        return
+    collected = {path for path in config.stash.get(SEEN, ()) if path.match("test_*.py")}
+    with_tests = {
+        path for path in folder.rglob("*.py") if re.search(r"^ *def test_", path.read_text("utf-8"), re.M)
+    }
+    if left_out := sorted(with_tests - collected):
+        raise pytest.UsageError(f"these files' tests are not collected: {', '.join(map(str, left_out))}")

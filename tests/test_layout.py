@@ -1,4 +1,5 @@
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "src" / "enelink"
@@ -28,3 +29,23 @@ def test_imports_point_down():
         if DEPTH[node.module.split(".")[1]] < DEPTH[path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
     ]
     assert upward == []
+
+
+def _imports(path, modules):
+    """The package's modules that a file imports, inside functions and for type checking too."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                yield name if (name := f"{node.module}.{alias.name}") in modules else node.module
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def test_there_is_no_import_cycle():
+    modules = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in PACKAGE.rglob("*.py")
+    }
+    graph = {name: set(_imports(path, modules)) & modules.keys() for name, path in modules.items()}
+    order = list(TopologicalSorter(graph).static_order())  # A cycle raises, and names its modules.
+    assert order.index("enelink.kb.store") < order.index("enelink.api")

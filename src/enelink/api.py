@@ -16,8 +16,7 @@ from enelink.kb.catalogue import Catalogue
 from enelink.kb.entities import Entity
 from enelink.kb.store import Stored, open_stored
 from enelink.linking.options import Options, branches
-from enelink.linking.own import OwnEntity, read_own_entities
-from enelink.text.keys import name_key
+from enelink.linking.own import OwnEntity, OwnIndex, read_own_entities
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -49,11 +48,11 @@ class KnowledgeBase:
         from enelink.linking.methods import Methods
 
         linker = Linker(self.stored.arrays, self.stored.manifest["language"])
-        return Methods(linker, self._catalogue, self.own_entities)
+        return Methods(linker, self._catalogue, self._own_index)
 
     @cached_property
-    def _own_by_name(self) -> dict[int, OwnEntity]:
-        return {name_key(name): own for own in self.own_entities for name in (own.name, *own.aliases)}
+    def _own_index(self) -> OwnIndex:
+        return OwnIndex(self.own_entities)
 
     def type_of(self, name: str) -> list[Entity]:
         """The articles that a name may mean, each with its type and that type's confidence.
@@ -62,7 +61,7 @@ class KnowledgeBase:
         name gives an empty list.
         """
         entities = [self._catalogue.entity(row) for row in self._catalogue.meanings(name)]
-        if own := self._own_by_name.get(name_key(name)):
+        if own := self._own_index.named(name):
             entities.insert(
                 0, Entity(own.name, own.type, 1.0, None, None, None, "seed", None, "", None, False)
             )

@@ -6,7 +6,7 @@ import pytest
 from commands import contents, refusal
 
 from enelink.errors import EnelinkError
-from enelink.kb import store, writing
+from enelink.kb import store, tables, writing
 from enelink.kb.store import open_stored
 from enelink.kb.writing import ArrayWriter, check_destination, publish
 
@@ -123,3 +123,14 @@ def test_opening_during_a_rebuild_gives_the_new_one(tmp_path, monkeypatch):
 
     monkeypatch.setattr(store, "_read_manifest", read_then_rebuild)
     assert numbers_in(folder) == [2]
+
+
+def test_a_changed_table_is_named(tmp_path, monkeypatch):
+    folder, digests = write(tmp_path / "kb", [1]), tables.digests()
+    monkeypatch.setattr(tables, "digests", lambda: digests | {"linking/groups.tsv": 0})
+    with pytest.raises(EnelinkError, match=r"another version of enelink's linking/groups\.tsv"):
+        open_stored(folder)
+
+
+def test_the_manifest_records_the_analyser(kb):
+    assert kb.info["analyser"].startswith("sudachidict-core 20")

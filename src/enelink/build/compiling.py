@@ -14,7 +14,7 @@ from enelink.build.titles import TitleIndex
 from enelink.build.workspace import Workspace
 from enelink.classify import gazetteer
 from enelink.corpus.documents import Document
-from enelink.kb import names as by
+from enelink.kb.names import Source
 from enelink.kb.store import Arrays
 from enelink.kb.writing import ArrayWriter
 from enelink.linking.candidates.variants import bare
@@ -25,7 +25,7 @@ from enelink.training.recogniser import Weights
 _LEAD = 120  # Characters of a first sentence that are kept to show.
 
 
-class Source(NamedTuple):
+class Ingredients(NamedTuple):
     """What a knowledge base is compiled from, besides its workspace."""
 
     language: str
@@ -92,35 +92,35 @@ def _add_gazetteer(
     owners: list[int] = []
     for entry, row in zip(entries, rows.tolist(), strict=True):
         if row >= 0:
-            own = [name for alias in entry.aliases for name in naming.spellings(alias, by.ALIAS)]
+            own = [name for alias in entry.aliases for name in naming.spellings(alias, Source.ALIAS)]
         else:  # The name is still recognised, and is NIL.
-            own = [(name, by.BARE) for name in (bare(entry.title), *entry.aliases)]
+            own = [(name, Source.BARE) for name in (bare(entry.title), *entry.aliases)]
         names += own
         owners += [row] * len(own)
     write_table(workspace.folder / "names" / "99999.parquet", naming.name_table(names, owners, []))
     return rows
 
 
-def compile_tables(writer: ArrayWriter, workspace: Workspace, source: Source) -> dict[str, int]:
+def compile_tables(writer: ArrayWriter, workspace: Workspace, ingredients: Ingredients) -> dict[str, int]:
     """Store the pages and their names, which is the last of the workers' work. Returns what was counted."""
-    entries = gazetteer.shipped() if language(source.language).has_data else []
+    entries = gazetteer.shipped() if language(ingredients.language).has_data else []
     rows = _add_gazetteer(workspace, entries, TitleIndex.load(workspace))
-    naming.name_pages(workspace, source.language)
+    naming.name_pages(workspace, ingredients.language)
     contexts.describe_pages(
         workspace, {row: " ".join(e.context) for e, row in zip(entries, rows.tolist(), strict=True)}
     )
     counted = counting.count_inlinks(workspace)
-    inlinks = counted if source.inlinks is None else source.inlinks
-    famous = np.isin(np.arange(len(inlinks)), rows)
+    inlinks = counted if ingredients.inlinks is None else ingredients.inlinks
+    in_gazetteer = np.isin(np.arange(len(inlinks)), rows)
     counts = {"links": int(counted.sum())}
 
     def write_pages() -> None:
         writer.add("text", {"folding": folding_table()})
-        counts.update(_write_pages(writer, workspace, source.typed | {"inlinks": inlinks}))
-        writer.add("context", {"famous": famous})
-        contexts.write_contexts(writer, workspace, source.typed["types"][:, 0])
+        counts.update(_write_pages(writer, workspace, ingredients.typed | {"inlinks": inlinks}))
+        writer.add("context", {"in_gazetteer": in_gazetteer})
+        contexts.write_contexts(writer, workspace, ingredients.typed["types"][:, 0])
 
-    counting.count_names(workspace, inlinks + 20 * famous, meanwhile=write_pages)
+    counting.count_names(workspace, inlinks + 20 * in_gazetteer, meanwhile=write_pages)
     with workspace.step("Writing the names"):
         indexing.write_index(writer, workspace, "anchors", "anchors", ("row", "prior"))
         indexing.write_index(writer, workspace, "candidates", "names", ("row", "count", "sources", "prior"))
@@ -129,15 +129,15 @@ def compile_tables(writer: ArrayWriter, workspace: Workspace, source: Source) ->
     return counts | {"anchors": len(arrays["anchors.keys"]), "names": len(arrays["names.keys"])}
 
 
-def compile_models(writer: ArrayWriter, workspace: Workspace, source: Source) -> dict[str, int]:
+def compile_models(writer: ArrayWriter, workspace: Workspace, ingredients: Ingredients) -> dict[str, int]:
     """Train and store the linker, in this process. Returns what it learned from."""
     with workspace.step("Training the linker"):
         articles, index = examples.read_articles(workspace), TitleIndex.load(workspace)
         return training.train_linker(
-            writer, source.language, articles, source.corpus, index, source.recogniser
+            writer, ingredients.language, articles, ingredients.corpus, index, ingredients.recogniser
         )
 
 
-def compile_arrays(writer: ArrayWriter, workspace: Workspace, source: Source) -> dict[str, int]:
+def compile_arrays(writer: ArrayWriter, workspace: Workspace, ingredients: Ingredients) -> dict[str, int]:
     """Run all the stages that follow classification."""
-    return compile_tables(writer, workspace, source) | compile_models(writer, workspace, source)
+    return compile_tables(writer, workspace, ingredients) | compile_models(writer, workspace, ingredients)

@@ -20,7 +20,7 @@ from enelink.text.terms import RARITY_SLOTS, terms_at
 _MOST_TERMS = 48
 _MOST_LINKS = 24
 _OPENING = 140  # Characters of the lead whose terms come before those of the categories.
-_HOME_LINKS = 8  # An article's country is among its first links, if it has one.
+_COUNTRY_LINKS = 8  # An article's country is among its first links, if it has one.
 
 
 @njit(cache=True)
@@ -76,16 +76,16 @@ def describe_pages(workspace: Workspace, context_words: dict[int, str]) -> None:
 def _first_links(starts: Array, rows: Array, countries: Array) -> tuple[Array, Array, Array]:
     """The first links of each page, how many those are, and its country: itself, if it is one."""
     kept, counts = np.empty(len(rows), np.int32), np.zeros(len(countries), np.int64)
-    homes, total = np.full(len(countries), -1, np.int32), 0
+    country_row, total = np.full(len(countries), -1, np.int32), 0
     for page in range(len(countries)):
-        homes[page] = page if countries[page] else -1
+        country_row[page] = page if countries[page] else -1
         for at in range(starts[page], min(starts[page + 1], starts[page] + _MOST_LINKS)):
-            if homes[page] < 0 and at - starts[page] < _HOME_LINKS and countries[rows[at]]:
-                homes[page] = rows[at]
+            if country_row[page] < 0 and at - starts[page] < _COUNTRY_LINKS and countries[rows[at]]:
+                country_row[page] = rows[at]
             kept[total] = rows[at]
             total += 1
             counts[page] += 1
-    return kept[:total], counts, homes
+    return kept[:total], counts, country_row
 
 
 def write_contexts(writer: ArrayWriter, workspace: Workspace, types: Array) -> None:
@@ -107,7 +107,11 @@ def write_contexts(writer: ArrayWriter, workspace: Workspace, types: Array) -> N
     articles = np.count_nonzero(counts) + 2
     rarity = np.log(articles / np.clip(frequency, 1, articles)) / np.log(articles)
     starts, rows = (np.load(workspace.folder / f"neighbours.{name}.npy") for name in ("starts", "rows"))
-    links, link_counts, homes = _first_links(starts, rows, types == CLASS_INDEX["Country"])
+    links, link_counts, country_row = _first_links(starts, rows, types == CLASS_INDEX["Country"])
     writer.add_pieces("context.title_terms", column("titled"))
-    arrays = {"term_starts": starts_of(counts), "rarity": (255 * rarity).astype(np.uint8), "homes": homes}
+    arrays = {
+        "term_starts": starts_of(counts),
+        "rarity": (255 * rarity).astype(np.uint8),
+        "country_row": country_row,
+    }
     writer.add("context", arrays | {"link_starts": starts_of(link_counts), "links": links})

@@ -15,7 +15,7 @@ from numba import njit
 from enelink.build.columns import write_array, write_table
 from enelink.build.titles import articles_of
 from enelink.build.workspace import Workspace, atomic
-from enelink.kb import names as by
+from enelink.kb.names import WHOLE, Source
 from enelink.linking.candidates.sources import pseudo_links
 from enelink.text.codes import Array
 from enelink.text.keys import MASK
@@ -90,7 +90,7 @@ def _count_shard(out: Path, runs: list[Path], low: int, high: int) -> None:
     found, strength = {name: column[order] for name, column in found.items()}, strength[order]
     _, firsts, name = np.unique(found["key"], return_index=True, return_inverse=True)
     prior, rank = strength / np.bincount(name, strength)[name], np.arange(len(name)) - firsts[name]
-    firm = found["sources"] & (by.WHOLE | by.TEAM | by.STEM) > 0
+    firm = found["sources"] & (WHOLE | Source.TEAM | Source.STEM) > 0
     likely = (prior >= _LEAST_PRIOR) & ((found["count"] > 0) | (rank < _MOST_PARTIAL))
     kept = firm | likely | (rank == 0)
     taken = np.cumsum(kept) - kept

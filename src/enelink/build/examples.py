@@ -16,7 +16,7 @@ from enelink.build.workspace import Workspace
 from enelink.kb.names import NO_ARTICLE
 from enelink.kb.store import Arrays
 from enelink.linking.candidates.variants import bare
-from enelink.linking.groups import ERA, GROUP_OF, LOCATION, UNLINKED
+from enelink.linking.groups import GROUP_OF, LINKED_IF_GIVEN, LOCATION, UNLINKED
 from enelink.linking.mentions.analysis import cut_points
 from enelink.text.codes import Array
 from enelink.training.ranker import Link, LinkedPassage
@@ -27,7 +27,7 @@ _MOST_SENTENCES, _SENTENCES_AN_ARTICLE = 12_000, 20
 _PASSAGE_LENGTHS = (150, 500, 1500, 5000)  # Users' texts run from one sentence to an article.
 _SENTENCE = re.compile(r"[^\n。]{10,200}。|^[^\n。]{30,400}$", re.MULTILINE)
 _SURE = 0.8
-_LINK_DICTIONARY_HIDDEN = 0.6  # Every link's text is in the lexicon, and many of users' names are not.
+_LINK_NAMES_MASKED = 0.6  # Every link's text is in the lexicon, and many of users' names are not.
 
 
 class Article(NamedTuple):
@@ -96,7 +96,7 @@ def linked_passages(articles: Sequence[Article], types: Array) -> list[LinkedPas
                 for (start, end), (key, row) in zip(spans[part].tolist(), targets[part].tolist(), strict=True)
                 if end <= cuts[at + 1]
                 and row != article.row
-                and (row == NO_ARTICLE or types[row] == ERA or not UNLINKED[types[row]])
+                and (row == NO_ARTICLE or LINKED_IF_GIVEN[types[row]] or not UNLINKED[types[row]])
             ]
             if links:
                 passages.append(
@@ -166,7 +166,7 @@ def link_sentences(articles: Sequence[Article], arrays: Arrays) -> list[Example]
             start, end = sentences[at]
             labels = _labels(article, start, end, names, arrays)
             if len(article.spans) and any(label.leaves is not None for label in labels):
-                examples.append(Example(article.text[start:end], labels, False, _LINK_DICTIONARY_HIDDEN))
+                examples.append(Example(article.text[start:end], labels, False, _LINK_NAMES_MASKED))
         if len(examples) >= _MOST_SENTENCES:
             break
     return examples

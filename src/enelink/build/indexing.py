@@ -13,9 +13,19 @@ from enelink.build.examples import Article, read_articles
 from enelink.build.workspace import Workspace
 from enelink.classify.gazetteer import GazetteerEntry
 from enelink.ene.hierarchy import CLASS_INDEX
-from enelink.kb import names as by
 from enelink.kb.index import buckets_of
-from enelink.kb.names import Lexicon, Names
+from enelink.kb.names import (
+    DERIVED,
+    DOUBTFUL,
+    EVERYDAY,
+    KNOWN,
+    LIKELY,
+    NO_ARTICLE,
+    WHOLE,
+    Lexicon,
+    Names,
+    Source,
+)
 from enelink.kb.store import Arrays, group
 from enelink.kb.writing import ArrayWriter
 from enelink.linking.candidates.variants import bare
@@ -54,14 +64,14 @@ def _grade(names: Names, page_types: Array, confidence: Array) -> tuple[Array, A
     for name in range(len(types)):
         for at in range(names.starts[name], names.starts[name + 1]):
             row, sources = names.rows[at], names.sources[at]
-            whole = sources & (by.WHOLE | by.EDITION) or names.counts[at] > 1
-            if row != by.NO_ARTICLE and (whole or (sources & by.STEM and not grades[name])):
-                types[name], grades[name] = page_types[row, 0], by.DERIVED
+            whole = sources & (WHOLE | Source.EDITION) or names.counts[at] > 1
+            if row != NO_ARTICLE and (whole or (sources & Source.STEM and not grades[name])):
+                types[name], grades[name] = page_types[row, 0], DERIVED
                 if whole:
                     sure = confidence[row, 0] * (
-                        0.9 if sources & by.WHOLE == by.BARE and not names.counts[at] else 1
+                        0.9 if sources & WHOLE == Source.BARE and not names.counts[at] else 1
                     )
-                    grades[name] = by.KNOWN if sure > 0.9 else by.LIKELY if sure > 0.6 else by.DOUBTFUL
+                    grades[name] = KNOWN if sure > 0.9 else LIKELY if sure > 0.6 else DOUBTFUL
                     break
     return types, grades
 
@@ -92,7 +102,7 @@ def _everyday(lexicon: Lexicon, folding: Array, articles: Sequence[Article]) -> 
     used, linked = np.zeros((2, len(lexicon.keys)), np.int32)
     for article in articles:
         codes = encode(article.text)
-        matches = longest_matches(lexicon, folding, codes, by.DERIVED, np.zeros(0, np.bool_))
+        matches = longest_matches(lexicon, folding, codes, DERIVED, np.zeros(0, np.bool_))
         ends = np.zeros(len(codes) + 1, np.int64)
         ends[article.spans[:, 0]] = article.spans[:, 1]
         used[matches[:, 2]] += 1
@@ -106,14 +116,14 @@ def write_lexicon(writer: ArrayWriter, workspace: Workspace, gazetteer: Sequence
     names, folding = Names(**group(arrays, "names")), arrays["text.folding"]
     types, grades = _grade(names, arrays["pages.types"], arrays["pages.confidence"])
     prefixes = _prefixes(workspace, int(np.count_nonzero(grades)))
-    lexicon = Lexicon(*map(frozen, (names.buckets, names.keys, prefixes, types, grades)))
+    lexicon = Lexicon(names.buckets, names.keys, frozen(prefixes), frozen(types), frozen(grades))
     everyday = _everyday(lexicon, folding, read_articles(workspace))
     known = [
         (name, CLASS_INDEX[entry.type]) for entry in gazetteer for name in (bare(entry.title), *entry.aliases)
     ]
     positions = find_all(names.buckets, names.keys, np.array([name_key(name) for name, _ in known], np.int64))
     for position, (_, leaf) in zip(positions.tolist(), known, strict=True):
-        if position >= 0 and grades[position] < by.LIKELY and GROUP_OF[leaf] < COMMON:
-            types[position], grades[position] = leaf, by.LIKELY
-    grades[everyday] = by.EVERYDAY
+        if position >= 0 and grades[position] < LIKELY and GROUP_OF[leaf] < COMMON:
+            types[position], grades[position] = leaf, LIKELY
+    grades[everyday] = EVERYDAY
     writer.add("lexicon", {"prefixes": prefixes, "types": types, "grades": grades})

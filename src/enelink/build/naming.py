@@ -12,11 +12,10 @@ import pyarrow.parquet as pq
 from enelink.build.columns import keys_of, write_table
 from enelink.build.titles import first_rows
 from enelink.build.workspace import Workspace
-from enelink.kb import names as by
+from enelink.kb.names import WHOLE, Source
 from enelink.linking.candidates.variants import bare, loose, short_forms
-from enelink.linking.mentions.lexicon import MAX_NAME
 from enelink.text.codes import pair
-from enelink.text.keys import name_key, scatter
+from enelink.text.keys import MAX_NAME, name_key, scatter
 from enelink.text.language import Language, language
 
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
@@ -24,7 +23,7 @@ _SHORTEST_EVENT = 4  # An edition's last words name it from this length on.
 _CUTS = 3  # How many of a title's beginnings, and of its endings, become names.
 _NOUNS = ("名詞", "接頭辞", "接尾辞", "形状詞", "word", "capitalised")
 # Names from these sources are looked for in running text. The others only supply candidates.
-MATCHED = by.WHOLE | by.STEM | by.EDITION
+MATCHED = WHOLE | Source.STEM | Source.EDITION
 
 Name = tuple[str, int]
 
@@ -38,7 +37,7 @@ def _cut_forms(title: str, analyser: Language) -> Iterator[Name]:
     nouns = [analyser.tags[tag].startswith(_NOUNS) for tag in tags]
     heads = [title[:end] for end, noun in zip(ends[:-1], nouns, strict=False) if noun and end > 1]
     tails = [title[end:] for end, noun in zip(ends, nouns[1:], strict=False) if noun and end < len(title) - 1]
-    for forms, source in ((heads, by.HEAD), (tails, by.TAIL)):
+    for forms, source in ((heads, Source.HEAD), (tails, Source.TAIL)):
         for form in forms if len(forms) <= _CUTS else (forms[0], *forms[1 - _CUTS :]):
             yield form, source
 
@@ -46,34 +45,34 @@ def _cut_forms(title: str, analyser: Language) -> Iterator[Name]:
 def spellings(name: str, source: int) -> Iterator[Name]:
     """A whole name, its loose form and its short forms."""
     yield name, source
-    yield _loose(name), by.LOOSE
+    yield _loose(name), Source.LOOSE
     for short_source, form in short_forms(name, "article"):
-        if short_source == by.STEM:
-            yield form, by.STEM
-        if short_source == by.EDITION:
-            yield form, by.EDITION
+        if short_source == Source.STEM:
+            yield form, Source.STEM
+        if short_source == Source.EDITION:
+            yield form, Source.EDITION
         yield _loose(form), short_source
 
 
 def _names(
     title: str, redirect: bool, opening: list[str], readings: list[str], analyser: Language
 ) -> Iterator[Name]:
-    name, source = bare(title), by.REDIRECT if redirect else by.TITLE
+    name, source = bare(title), Source.REDIRECT if redirect else Source.TITLE
     if name != title:
         yield title, source
-    yield from spellings(name, source if name == title else by.BARE)
+    yield from spellings(name, source if name == title else Source.BARE)
     if not redirect:
-        numbered = any(short == by.EDITION for short, _ in short_forms(name, "article"))
+        numbered = any(short == Source.EDITION for short, _ in short_forms(name, "article"))
         for form, cut in _cut_forms(name, analyser):
             yield form, cut
-            if cut == by.TAIL:  # 知事選挙 is also written 知事選.
+            if cut == Source.TAIL:  # 知事選挙 is also written 知事選.
                 yield _loose(form), cut
                 if numbered and len(form) >= _SHORTEST_EVENT:
-                    yield _loose(form), by.EDITION
+                    yield _loose(form), Source.EDITION
         for other in opening:
             if other != name:
-                yield from spellings(other, by.OPENING)
-        yield from ((_loose(reading), by.READING) for reading in readings[:2])
+                yield from spellings(other, Source.OPENING)
+        yield from ((_loose(reading), Source.READING) for reading in readings[:2])
 
 
 def _name_partition(out: Path, pages: Path, first: int, language_code: str) -> None:
@@ -96,13 +95,13 @@ def _name_partition(out: Path, pages: Path, first: int, language_code: str) -> N
             continue
         if listing[end]:
             listed = [row for row in neighbours[starts[end] : starts[end + 1]].tolist() if not listing[row]]
-            names += [(bare(title), by.LISTED)] * len(listed)
+            names += [(bare(title), Source.LISTED)] * len(listed)
             rows += listed
             continue
         own = dict.fromkeys(_names(title, end != first + at, opening, readings, analyser))
         names += own
         rows += [end] * len(own)
-        series = [name for name, source in own if source == by.EDITION]
+        series = [name for name, source in own if source == Source.EDITION]
         if year := _YEAR.search(title) or (series and _YEAR.search(table["first_sentence"][at].as_py())):
             years[at] = int(year[0])
             editions += [(pair(name_key(name), int(year[0])), end) for name in series]
@@ -118,7 +117,7 @@ def name_table(names: list[Name], rows: list[int], editions: list[tuple[int, int
     table = {
         "key": scatter(keys),  # type: ignore[arg-type]
         "row": np.array(rows + [row for _, row in editions], np.int32),
-        "sources": np.array([source for _, source in names] + [by.EDITION] * len(editions), np.uint16),
+        "sources": np.array([source for _, source in names] + [Source.EDITION] * len(editions), np.uint16),
         "matched": pa.array(
             [t if s & MATCHED else None for t, s in names] + [None] * len(editions), pa.string()
         ),

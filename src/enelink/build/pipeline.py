@@ -11,7 +11,7 @@ from typing import Any
 from rich.progress import Progress
 
 from enelink.build import classifying, titles
-from enelink.build.compiling import Source, compile_models, compile_tables
+from enelink.build.compiling import Ingredients, compile_models, compile_tables
 from enelink.build.resuming import fingerprint, work_folder
 from enelink.build.scanning import scan
 from enelink.build.workspace import Workspace
@@ -95,6 +95,7 @@ def _facts(inputs: Inputs, site: Site) -> dict[str, Any]:
         "starter": False,
         "wiki": site.dbname,
         "language": site.language,
+        "analyser": language(site.language).dictionary,
         "article_url": site.article_url,
         "has_page_ids": True,
         "sources": [{"name": _name(path), "bytes": path.stat().st_size} for path in inputs.files()],
@@ -129,7 +130,7 @@ def _run_stages(
     writer.add("classifier", typed.extra)
     typed.extra.clear()
     arrays: Arrays = {"types": typed.types, "confidence": typed.confidence, "seed": typed.seed}
-    source = Source(code, arrays, corpus, _starter_recogniser(code))
+    source = Ingredients(code, arrays, corpus, _starter_recogniser(code))
     with staffed() as workspace:
         counts = compile_tables(writer, workspace, source)
     counts |= compile_models(writer, replace(workspace, executor=None), source)

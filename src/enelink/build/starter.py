@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from enelink.build import titles
-from enelink.build.compiling import Source, compile_arrays
+from enelink.build.compiling import Ingredients, compile_arrays
 from enelink.build.scanning import write_scanned
 from enelink.build.workspace import Workspace
 from enelink.classify import gazetteer
@@ -17,6 +17,7 @@ from enelink.kb.locations import STARTER
 from enelink.kb.writing import ArrayWriter, publish
 from enelink.linking.groups import COMMON, GROUP_OF
 from enelink.text.codes import Array
+from enelink.text.language import language
 from enelink.wiki import tables
 
 _CONFIDENCE = 0.98
@@ -63,12 +64,13 @@ def build_starter(out: Path = STARTER) -> None:
         arrays.parent.mkdir()
         with arrays.open("w+b") as file:
             writer = ArrayWriter(file)
-            counts = compile_arrays(writer, workspace, Source("ja", typed, inlinks=_fame(entries)))
+            counts = compile_arrays(writer, workspace, Ingredients("ja", typed, inlinks=_fame(entries)))
             manifest = writer.finish(
                 {
                     "starter": True,
                     "wiki": "jawiki",
                     "language": "ja",
+                    "analyser": language("ja").dictionary,
                     "article_url": "https://ja.wikipedia.org/wiki/",
                     "has_page_ids": False,
                     "sources": [{"name": "the starter gazetteer (model-labelled)"}],

@@ -15,6 +15,7 @@ from enelink.kb.writing import ArrayWriter
 from enelink.linking.candidates.variants import bare
 from enelink.linking.groups import COMMON, GROUP_OF
 from enelink.linking.linker import Linker
+from enelink.linking.ranking.model import to_arrays
 from enelink.text.codes import Array
 from enelink.text.language import Language
 from enelink.training import ranker as ranker_training
@@ -76,7 +77,7 @@ def train_linker(
     writer.add("recogniser", weights._asdict())
     passages = examples.linked_passages(articles, arrays["pages.types"][:, 0])
     passages += _corpus_passages(corpus, index, arrays["pages.target"])
-    writer.add("ranker", ranker_training.train(Linker(writer.written(), language_code), passages)._asdict())
+    writer.add("ranker", to_arrays(ranker_training.train(Linker(writer.written(), language_code), passages)))
     return {
         "linked_sentences": len(linked),
         "corpus_documents": len(corpus),

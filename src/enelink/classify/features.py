@@ -18,7 +18,8 @@ from enelink.classify.paper_features import common_headings
 from enelink.classify.redirects import relation
 from enelink.classify.rules import Vote
 from enelink.classify.scripts import scripts
-from enelink.text.language import Language, Word, language
+from enelink.text.language import Language, language
+from enelink.text.words import Word
 
 # Each group, with the part of the page that it comes from. Training hides a part at a time.
 TITLE_GROUPS = {

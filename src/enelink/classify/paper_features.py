@@ -15,7 +15,8 @@ from enelink.classify.linear import feature_table
 from enelink.classify.pages import Page, split_title
 from enelink.classify.scripts import scripts
 from enelink.ene.hierarchy import leaves_of
-from enelink.text.language import Word, language
+from enelink.text.language import language
+from enelink.text.words import Word
 
 GROUPS = {
     "T1": "the title's words",

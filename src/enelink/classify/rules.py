@@ -16,7 +16,8 @@ from enelink.classify.definition import SAME_AS
 from enelink.classify.pages import Page, split_title
 from enelink.classify.priors import INDIVIDUAL
 from enelink.ene.hierarchy import CONCEPT, IGNORED
-from enelink.text.language import Word, language
+from enelink.text.language import language
+from enelink.text.words import Word
 
 SOURCES = ("infobox", "category", "head", "title", "qualifier", "section", "hint")
 _SILENT = "-"

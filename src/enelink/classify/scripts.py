@@ -1,6 +1,8 @@
-"""The scripts that a name is written in."""
+"""The scripts that a name is written in, as letters that features can hold."""
 
-import unicodedata
+from enelink.text.scripts import HIRAGANA, KANJI, KATAKANA, script
+
+_LETTERS = {HIRAGANA: "H", KATAKANA: "K", KANJI: "C"}
 
 
 class _Scripts(dict[int, str]):
@@ -8,19 +10,9 @@ class _Scripts(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        name = unicodedata.name(character, "")
-        if character.isdigit():
-            script = "9"
-        elif not character.isalpha():
-            script = "O"
-        elif "KATAKANA" in name:
-            script = "K"
-        elif "HIRAGANA" in name:
-            script = "H"
-        else:
-            script = "C" if "IDEOGRAPH" in name else "A"
-        self[code] = script
-        return script
+        other = "9" if character.isdigit() else "O"
+        self[code] = _LETTERS.get(script(code), "A") if character.isalpha() else other
+        return self[code]
 
 
 _SCRIPTS = _Scripts()

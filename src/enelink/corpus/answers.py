@@ -7,17 +7,11 @@ from enelink.corpus.standoff import Link
 from enelink.ene import hierarchy
 from enelink.ene.versions import classes_of_tag
 
-_NEVER_LINKED = frozenset(
-    leaf
-    for node in ("Time_Top", "Numex", "Address", "Title_Other", "Facility_Part")
-    for leaf in hierarchy.leaves_under(node)
-)
-
 
 def is_excluded(label: str | None) -> bool:
     """Whether the guidelines leave mentions of a type unlinked."""
     classes = classes_of_tag(label)
-    return _NEVER_LINKED.issuperset(classes) if classes else label in ("rejectedBlock", "OPTIONAL")
+    return hierarchy.NEVER_LINKED.issuperset(classes) if classes else label in ("rejectedBlock", "OPTIONAL")
 
 
 class Identities:

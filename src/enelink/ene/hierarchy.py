@@ -33,6 +33,14 @@ def leaves_under(name: str) -> tuple[str, ...]:
     return tuple(leaf for leaf in CLASSES if name in path(leaf))
 
 
+# Mentions of these leaves are typed and never linked, by the linker and by annotators alike.
+NEVER_LINKED = frozenset(
+    leaf
+    for node in ("Time_Top", "Numex", "Address", "Title_Other", "Facility_Part")
+    for leaf in leaves_under(node)
+)
+
+
 def at_level(name: str, level: int) -> str:
     """The ancestor at a depth (1 is `Name`, 2 is `Organization`), or `name` if it lies no deeper."""
     return path(name)[:level][-1]

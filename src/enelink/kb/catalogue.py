@@ -10,6 +10,7 @@ from enelink.ene.hierarchy import CLASSES
 from enelink.kb import names
 from enelink.kb.entities import Entity, url_path
 from enelink.kb.index import find
+from enelink.kb.names import Source
 from enelink.kb.store import Arrays, group
 from enelink.text.keys import name_key
 
@@ -97,8 +98,8 @@ class Catalogue:
 
     def meanings(self, name: str) -> list[int]:
         """The row with exactly this title, unless it only lists others, then the name's other articles."""
-        rows = self.rows_named(name, names.WHOLE | names.LISTED) or self.rows_named(
-            name, names.STEM | names.LOOSE
+        rows = self.rows_named(name, names.WHOLE | Source.LISTED) or self.rows_named(
+            name, Source.STEM | Source.LOOSE
         )
         own = self.row_of(name)
         if own is None:

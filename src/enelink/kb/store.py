@@ -14,10 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from enelink.errors import EnelinkError
+from enelink.kb import tables
 from enelink.kb.locations import cache_folder
+from enelink.kb.migrations import migrate
 
 FORMAT = "enelink-knowledge-base"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 # A larger file is checked once, and again only when it changes, so that opening takes constant time.
 _ALWAYS_CHECKED = 32 << 20
@@ -105,6 +107,14 @@ def _check(path: Path, descriptor: int, expected: dict[str, Any]) -> None:
             stamp.touch()
 
 
+def _check_tables(folder: Path, recorded: dict[str, int]) -> None:
+    if changed := [name for name, digest in tables.digests().items() if recorded.get(name) != digest]:
+        raise EnelinkError(
+            f"{folder}: the knowledge base was built with another version of enelink's {', '.join(changed)}, "
+            "so it would be misread; restore that table, or make it again with `enelink build`"
+        )
+
+
 def open_stored(folder: Path) -> Stored:
     """Open a knowledge base, or say why it cannot be used."""
     manifest = _read_manifest(folder)
@@ -112,8 +122,10 @@ def open_stored(folder: Path) -> Stored:
     try:
         with path.open("rb") as file:
             _check(path, file.fileno(), manifest["file"])
-            return Stored(folder, manifest, map_arrays(file.fileno(), manifest["arrays"]))
+            manifest, arrays = migrate(manifest, map_arrays(file.fileno(), manifest["arrays"]))
     except FileNotFoundError as error:
         if _read_manifest(folder) != manifest:  # A build finished between the two reads.
             return open_stored(folder)
         raise _damaged(path, "this file is missing") from error
+    _check_tables(folder, manifest["tables"])
+    return Stored(folder, manifest, arrays)

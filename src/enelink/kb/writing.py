@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from enelink.errors import EnelinkError
+from enelink.kb import tables
 from enelink.kb.store import FORMAT, FORMAT_VERSION, MANIFEST, Arrays, manifest_checksum, map_arrays
 
 _ALIGNMENT = 64
@@ -61,7 +62,7 @@ class ArrayWriter:
         os.fsync(self._file.fileno())
         name = _ARRAY_FILES.replace("*", f"{self._checksum:08x}")
         file = {"name": name, "size": self._file.tell(), "crc32": self._checksum}
-        head = {"format": FORMAT, "format_version": FORMAT_VERSION}
+        head = {"format": FORMAT, "format_version": FORMAT_VERSION, "tables": tables.digests()}
         manifest: dict[str, Any] = json.loads(
             json.dumps(head | facts | {"file": file, "arrays": self._layout})
         )

@@ -3,17 +3,22 @@
 import numpy as np
 
 from enelink.kb.names import DOUBTFUL, NO_ARTICLE, Lexicon, Names
+from enelink.linking import baselines
+from enelink.linking.answers import Decisions
 from enelink.linking.groups import GROUP_OF, NONE, UNLINKED
 from enelink.linking.linker import Linker
 from enelink.linking.mentions.analysis import Batch
 from enelink.linking.mentions.lexicon import longest_matches
-from enelink.text.codes import DIGIT, HIRAGANA, OTHER, Array, script
-from enelink.text.kernels import kernel, wide
+from enelink.linking.options import Options
+from enelink.text.arrays import Bytes, Codes, Doubles, Ints
+from enelink.text.codes import script
+from enelink.text.kernels import as_int64, kernel
+from enelink.text.scripts import DIGIT, HIRAGANA, OTHER
 
 
 @kernel()
-def _names(lexicon: Lexicon, folding: Array, codes: Array) -> tuple[Array, Array]:
-    matches = longest_matches(lexicon, folding, codes, wide(DOUBTFUL), np.zeros(0, np.bool_))
+def _names(lexicon: Lexicon, folding: Ints, codes: Codes) -> tuple[Ints, Ints]:
+    matches = longest_matches(lexicon, folding, codes, as_int64(DOUBTFUL), np.zeros(0, np.bool_))
     offsets, positions, count = np.empty((len(matches), 2), np.int64), np.empty(len(matches), np.int64), 0
     for at in range(len(matches)):
         start, end, position = matches[at, 0], matches[at, 1], matches[at, 2]
@@ -27,13 +32,13 @@ def _names(lexicon: Lexicon, folding: Array, codes: Array) -> tuple[Array, Array
     return offsets[:count], positions[:count]
 
 
-def find_names(linker: Linker, batch: Batch) -> tuple[Array, Array]:
+def find_names(linker: Linker, batch: Batch) -> tuple[Ints, Ints]:
     """Rows of start and end, and their positions among the names, without general nouns and numbers."""
     return _names(linker.lexicon, linker.folding, batch.codes)
 
 
 @kernel()
-def likeliest(names: Names, lexicon: Lexicon, types: Array, positions: Array) -> tuple[Array, Array, Array]:
+def _likeliest(names: Names, lexicon: Lexicon, types: Bytes, positions: Ints) -> tuple[Ints, Ints, Doubles]:
     """The type, the row and the prior of each name's first candidate."""
     leaves, rows = np.empty(len(positions), np.int64), np.empty(len(positions), np.int64)
     priors = np.empty(len(positions))
@@ -42,3 +47,12 @@ def likeliest(names: Names, lexicon: Lexicon, types: Array, positions: Array) ->
         leaves[at] = lexicon.types[position] if row == NO_ARTICLE else types[row, 0]
         rows[at] = NO_ARTICLE if UNLINKED[leaves[at]] else row
     return leaves, rows, priors
+
+
+def decide(linker: Linker, offsets: Ints, positions: Ints, options: Options) -> Decisions:
+    """Link what `find_names` found."""
+    wanted = positions.tolist() if options.candidates else []
+    scored = [baselines.candidates(linker.arrays, "names", position) for position in wanted]
+    return Decisions(
+        offsets, *_likeliest(linker.names, linker.lexicon, linker.articles.types, positions), scored
+    )

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from enelink.corpus.documents import Document, Mention
 from enelink.errors import EnelinkError
+from enelink.linking.answers import Passage
 from enelink.linking.mentions.analysis import cut_points
-from enelink.linking.methods import Methods, Passage
+from enelink.linking.methods import Methods
 from enelink.linking.options import Options
 
 # Context, such as the full name that a short one follows, reaches over this many characters.

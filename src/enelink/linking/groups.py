@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from enelink import data
-from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, leaves_under, path
-from enelink.text.codes import Array, frozen
+from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, NEVER_LINKED, leaves_under, path
+from enelink.text.arrays import Bytes, Mask
+from enelink.text.codes import frozen
 
 _ROWS = data.rows("linking/groups.tsv")
 _GROUP_OF_NODE = {node: group for group, (_, nodes) in enumerate(_ROWS) for node in nodes.split()}
@@ -14,7 +15,7 @@ _GROUP_OF_NODE = {node: group for group, (_, nodes) in enumerate(_ROWS) for node
 GROUPS = 8  # Those of proper names. The two that follow are not the recogniser's.
 PERSON, LOCATION, EVENT, COMMON, NONE = 0, 4, 7, 8, 9
 
-GROUP_OF: Array = frozen(
+GROUP_OF: Bytes = frozen(
     np.array(
         [
             next(_GROUP_OF_NODE[node] for node in path(leaf)[::-1] if node in _GROUP_OF_NODE)
@@ -25,18 +26,18 @@ GROUP_OF: Array = frozen(
 )
 
 
-def leaf_mask(leaves: Iterable[str]) -> Array:
+def leaf_mask(leaves: Iterable[str]) -> Mask:
     """True at the position in `CLASSES` of each leaf."""
     mask = np.zeros(len(CLASSES), np.bool_)
     mask[[CLASS_INDEX[leaf] for leaf in leaves]] = True
     return mask
 
 
-def mask_under(*nodes: str) -> Array:
+def mask_under(*nodes: str) -> Mask:
     """`leaf_mask` of all the leaves under some nodes."""
     return leaf_mask(leaf for node in nodes for leaf in leaves_under(node))
 
 
-# Time, numbers and addresses are typed and never linked.
-UNLINKED = frozen(mask_under("Time_Top", "Numex", "Address"))
-ERA = CLASS_INDEX["Era"]
+UNLINKED = frozen(leaf_mask(NEVER_LINKED))
+# Those of them that have articles. A given span with no type keeps its link, which is all that was asked for.
+LINKED_IF_GIVEN = frozen(mask_under("Era", "Title_Other", "Facility_Part"))

@@ -1,6 +1,5 @@
-"""The default method, on batches of passages: from text or given spans to ranked candidates."""
+"""The default method, on batches of passages: from recognised spans to their articles and types."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
@@ -8,54 +7,42 @@ import numpy as np
 
 from enelink.kb.names import Lexicon, Names
 from enelink.kb.store import Arrays, group
-from enelink.linking.candidates import antecedents, topics
-from enelink.linking.candidates import sources as candidates
-from enelink.linking.candidates.sources import Mentions
+from enelink.linking.answers import Decisions, Scored
+from enelink.linking.candidates import antecedents, sources, topics
+from enelink.linking.candidates.sources import ROW, Mentions
 from enelink.linking.candidates.variants import MAX_VARIANTS, mention_variants
-from enelink.linking.mentions import analysis, recogniser, spans
 from enelink.linking.mentions.analysis import Batch
+from enelink.linking.mentions.given import Hints
+from enelink.linking.mentions.linear import LinearRecogniser
 from enelink.linking.mentions.quantities import years_in
-from enelink.linking.ranking import context, features
+from enelink.linking.mentions.recogniser import Recognised, Recogniser
+from enelink.linking.options import Options
+from enelink.linking.ranking import context, features, model
 from enelink.linking.ranking.context import Articles
 from enelink.linking.ranking.cues import Cues, count_cues, load_cues, sentence_bounds
-from enelink.linking.ranking.ranker import RankerWeights
-from enelink.text.codes import Array, frozen
+from enelink.linking.ranking.mention_types import choose_types
+from enelink.linking.ranking.model import RankerWeights
+from enelink.text.arrays import Floats, Ints
 from enelink.text.language import Language, language
-
-_NO_CUTS = np.zeros(0, np.int64)
-
-
-class Found(NamedTuple):
-    """Mentions in text order, as `recogniser.recognise` describes them, and the bounds of the tokens."""
-
-    offsets: Array
-    uses: Array
-    leaf_features: Array
-    bounds: Array
-    given: bool = False
-
-    def only(self, kept: Array | slice) -> "Found":
-        """Some of the mentions."""
-        return Found(self.offsets[kept], self.uses[kept], self.leaf_features[kept], self.bounds)
 
 
 class Ranking(NamedTuple):
-    """Mention `m` has the rows of `features` from `firsts[m]` on, one for each row of `tables[m]`."""
+    """Mention `m` has a row of `features` for each of `candidates[m]`, from `candidate_starts[m]` on."""
 
     mentions: Mentions
-    tables: Array
-    firsts: Array
-    features: Array
-    cue_counts: Array
+    candidates: Ints
+    candidate_starts: Ints
+    features: Floats
+    cue_counts: Floats
 
 
 class Withholding(Protocol):
-    """What training keeps from the ranker. Both take and return tables of candidates."""
+    """What training keeps from the ranker. Both take and return the mentions' candidates."""
 
-    def discount(self, tables: Array) -> Array:
+    def discount(self, candidates: Ints) -> Ints:
         """Take out the links of the mention's own page."""
 
-    def hide(self, tables: Array) -> Array:
+    def withhold(self, candidates: Ints) -> Ints:
         """Take out that page, some other articles, and the candidates left without evidence."""
 
 
@@ -75,7 +62,7 @@ class Linker:
         self.lexicon = lexicon_of(arrays)
         self.articles = Articles(
             types=arrays["pages.types"],
-            confidence=arrays["pages.confidence"],
+            type_confidence=arrays["pages.confidence"],
             inlinks=arrays["pages.inlinks"],
             title_starts=arrays["titles.starts"],
             titles=arrays["titles.utf8"],
@@ -84,8 +71,13 @@ class Linker:
 
     @cached_property
     def language(self) -> Language:
-        """The analyser, which the baselines never need to load."""
+        """The analyser. Only the `dictionary` method on raw text does without it."""
         return language(self.language_code)
+
+    @cached_property
+    def recogniser(self) -> Recogniser:
+        """The knowledge base's own recogniser. Assign another to use that instead."""
+        return LinearRecogniser(self.language, self.lexicon, self.folding, **group(self.arrays, "recogniser"))
 
     @cached_property
     def cues(self) -> Cues:
@@ -95,61 +87,66 @@ class Linker:
     @cached_property
     def ranker(self) -> RankerWeights:
         """The ranker's weights, which are stored last."""
-        return RankerWeights(**group(self.arrays, "ranker"))
-
-    def recognise(self, batch: Batch) -> Found:
-        """The names in raw text."""
-        tokens = analysis.tokenize(batch, self.language, self.folding, _NO_CUTS)
-        weights = self.arrays["recogniser.spans"]
-        return Found(
-            *recogniser.recognise(weights, self.lexicon, self.folding, batch.codes, tokens), tokens.bounds
-        )
-
-    def read(self, batch: Batch, offsets: Array) -> Found:
-        """What the recogniser makes of spans that are given, as rows of start and end in text order."""
-        tokens = analysis.tokenize(batch, self.language, self.folding, np.unique(offsets))
-        given = spans.given_spans(self.lexicon, self.folding, batch.codes, tokens.bounds, offsets)
-        described = spans.describe(self.lexicon, batch.codes, tokens, given)
-        offsets, uses, leaf_features = recogniser.read_given(
-            self.arrays["recogniser.spans"], given, described, tokens.bounds
-        )
-        uses[:, -1] = 1  # A given span may as well be a common noun.
-        return Found(offsets, uses, leaf_features, tokens.bounds, given=True)
+        return model.from_arrays(group(self.arrays, "ranker"))
 
     def rank(
-        self,
-        batch: Batch,
-        found: Found,
-        hints: Sequence[int] | Array,
-        hint_masks: Array,
-        withholding: Withholding | None = None,
+        self, batch: Batch, found: Recognised, hints: Hints, withholding: Withholding | None = None
     ) -> Ranking:
         """The candidates of each mention, with their features."""
-        text, codes, folding = batch.text, batch.codes, self.folding
-        starts = np.array(batch.starts)
+        text, codes, folding, bounds = batch.text, batch.codes, self.folding, found.token_bounds
+        offsets, starts = found.offsets, np.array(batch.starts)
         years = np.array(years_in(text), np.int64).reshape(-1, 2)
-        passages = found.offsets[:, 0].searchsorted(starts)
-        places, masks = np.asarray(hints, np.int64), frozen(hint_masks)
-        mentions = Mentions(found.offsets, passages, found.uses, places, masks, years, found.given)
-        keys = [mention_variants(text[start:end]) for start, end in found.offsets.tolist()]
+        passages = offsets[:, 0].searchsorted(starts)
+        mentions = Mentions(
+            offsets, passages, found.group_probabilities, hints.rows, hints.masks, years, hints.given
+        )
+        keys = [mention_variants(text[start:end]) for start, end in offsets.tolist()]
         variants = np.array(keys, np.int64).reshape(-1, 2 * MAX_VARIANTS)
-        tables = candidates.gather(self.names, folding, codes, found.offsets, variants)
+        candidates = sources.gather(self.names, folding, codes, offsets, variants)
         if len(text) >= topics.SHORTEST:
-            topics.add_of_topic(tables, self.names, self.lexicon, folding, codes, starts, mentions)
+            topics.add_of_topic(candidates, self.names, self.lexicon, folding, codes, starts, mentions)
         if withholding:
-            tables = withholding.hide(withholding.discount(tables))
-        candidates.widen(tables, self.names, folding, codes, found.bounds, found.offsets, variants)
+            candidates = withholding.withhold(withholding.discount(candidates))
+        sources.add_partial_matches(candidates, self.names, folding, codes, bounds, offsets, variants)
         if withholding:
-            tables = withholding.hide(tables)
-        guesses = antecedents.follow_antecedents(tables, mentions, codes, found.bounds, self.articles.inlinks)
+            candidates = withholding.withhold(candidates)
+        guesses = antecedents.follow_antecedents(candidates, mentions, codes, bounds, self.articles.inlinks)
         if len(years):
-            candidates.add_editions(tables, mentions, starts, self.names, self.arrays["pages.series_key"])
+            sources.add_editions(candidates, mentions, starts, self.names, self.arrays["pages.series_key"])
         sentences = sentence_bounds(codes)
-        firsts, fits = context.fits(
-            self.articles, folding, codes, starts, sentences, mentions, tables, guesses
+        candidate_starts, fits = context.fits(
+            self.articles, folding, codes, starts, sentences, mentions, candidates, guesses
         )
-        cues = count_cues(self.cues, folding, codes, sentences, found.offsets)
+        cues = count_cues(self.cues, folding, codes, sentences, offsets)
         described = features.describe(
-            self.articles, folding, codes, mentions, tables, firsts, fits, cues, self.cues.weights
+            self.articles,
+            folding,
+            codes,
+            mentions,
+            candidates,
+            candidate_starts,
+            fits,
+            cues,
+            self.cues.weights,
         )
-        return Ranking(mentions, tables, firsts, described, cues)
+        return Ranking(mentions, candidates, candidate_starts, described, cues)
+
+    def decide(self, batch: Batch, found: Recognised, hints: Hints, options: Options) -> Decisions:
+        """The article and type of each span. The confidence is the probability of that article, or of NIL."""
+        ranking = self.rank(batch, found, hints)
+        probabilities = model.probabilities(ranking.features, ranking.candidate_starts, self.ranker)
+        rows, confidence = model.likeliest(ranking.candidates, ranking.candidate_starts, probabilities)
+        scored: list[Scored] = []
+        if options.candidates:
+            parts = np.split(probabilities, ranking.candidate_starts[1:-1])
+            scored = [
+                list(zip(own, part.tolist(), strict=False))
+                for own, part in zip(ranking.candidates[:, :, ROW].tolist(), parts, strict=True)
+            ]
+        return Decisions(found.offsets, self.types_of(ranking, found, rows), rows, confidence, scored)
+
+    def types_of(self, ranking: Ranking, found: Recognised, rows: Ints) -> Ints:
+        """Each mention's leaf, given its article. A type that is never linked takes that out of `rows`."""
+        return choose_types(
+            self.articles, ranking.mentions, rows, found.leaf_scores, ranking.cue_counts, self.cues.weights
+        )

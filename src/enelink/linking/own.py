@@ -1,6 +1,7 @@
 """A user's own entities, which take precedence over the knowledge base's."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from enelink.corpus.files import located
 from enelink.corpus.tables import read_table
 from enelink.ene.hierarchy import leaves_of
 from enelink.errors import EnelinkError
-from enelink.text.keys import name_key
+from enelink.text.keys import MAX_NAME, name_key
 
 _COLUMNS = {
     "name": ("name", "title", "名前", "名称"),
@@ -16,7 +17,6 @@ _COLUMNS = {
     "aliases": ("aliases", "alias", "別名"),
     "id": ("id",),
 }
-LONGEST_NAME = 80
 
 
 class OwnEntity(NamedTuple):
@@ -26,6 +26,19 @@ class OwnEntity(NamedTuple):
     type: str
     id: str | None
     aliases: tuple[str, ...]
+
+
+class OwnIndex:
+    """Own entities by their names and aliases, however those are written."""
+
+    def __init__(self, entities: Iterable[OwnEntity]) -> None:
+        pairs = [(name, entity) for entity in entities for name in (entity.name, *entity.aliases)]
+        self.names = [name for name, _ in pairs]
+        self._by_key = {name_key(name): entity for name, entity in pairs}
+
+    def named(self, name: str) -> OwnEntity | None:
+        """The entity that has a name."""
+        return self._by_key.get(name_key(name)) if self._by_key else None
 
 
 def read_own_entities(path: Path, encoding: str = "utf-8") -> list[OwnEntity]:
@@ -43,9 +56,9 @@ def read_own_entities(path: Path, encoding: str = "utf-8") -> list[OwnEntity]:
         aliases = tuple(filter(None, map(str.strip, re.split("[|｜]", row["aliases"]))))
         entity = OwnEntity(row["name"], leaves[0], row["id"] or None, aliases)
         for name in (entity.name, *aliases):
-            if not name_key(name) or len(name) > LONGEST_NAME:
+            if not name_key(name) or len(name) > MAX_NAME:
                 raise located(
-                    path, line, f"a name has from 1 to {LONGEST_NAME} characters, and {name[:90]!r} has not"
+                    path, line, f"a name has from 1 to {MAX_NAME} characters, and {name[:90]!r} has not"
                 )
             if lines.setdefault(name_key(name), line) != line:
                 raise located(

@@ -2,34 +2,37 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from enelink.text import scripts
+from enelink.text.arrays import Codes, Ints
 from enelink.text.kernels import kernel
 from enelink.text.keys import BASE, MASK, VARIATION_SELECTORS, exact_key, fold, multiply_add, scatter
+from enelink.text.scripts import LOWER, UPPER
 
-Array = NDArray[Any]
+Array = NDArray[Any]  # Where the element type varies. Otherwise, see `arrays`.
+_Element = TypeVar("_Element", bound=np.generic)
 
-OTHER, HIRAGANA, KATAKANA, KANJI, LOWER, UPPER, DIGIT, SPACE, DOT = range(9)
 _FOLDED = 0x30000  # No character from here on has another form.
 _SELECTORS = (VARIATION_SELECTORS.start, VARIATION_SELECTORS.stop)
 
 
-def encode(text: str) -> Array:
+def encode(text: str) -> Codes:
     """The code points of a text."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def starts_of(lengths: Sequence[int] | Array) -> Array:
+def starts_of(lengths: Sequence[int] | Array) -> Ints:
     """Where each of several runs starts once they are joined, and where the last one ends."""
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=starts[1:])
     return starts
 
 
-def frozen(array: Array) -> Array:
+def frozen(array: NDArray[_Element]) -> NDArray[_Element]:
     """A read-only view. Kernels are compiled for these, as the mapped arrays of a knowledge base are."""
     view = array.view()
     view.flags.writeable = False
@@ -37,7 +40,7 @@ def frozen(array: Array) -> Array:
 
 
 @cache
-def folding_table() -> Array:
+def folding_table() -> Ints:
     """For each code point, the factor and the term by which it extends a name's key."""
     table = np.stack([np.full(_FOLDED, BASE), np.arange(1, _FOLDED + 1)], axis=1)
     for code in range(_FOLDED):
@@ -47,7 +50,7 @@ def folding_table() -> Array:
 
 
 @kernel(forceinline=True)
-def extend(folding: Array, key: int, code: int) -> int:
+def extend(folding: Ints, key: int, code: int) -> int:
     """The key of a name with one more character."""
     if code < _FOLDED:
         return multiply_add(key, folding[code, 0], folding[code, 1])
@@ -55,7 +58,7 @@ def extend(folding: Array, key: int, code: int) -> int:
 
 
 @kernel()
-def span_key(folding: Array, codes: Array, start: int, end: int) -> int:
+def span_key(folding: Ints, codes: Codes, start: int, end: int) -> int:
     """`name_key` of a span."""
     key = 0
     for at in range(start, end):
@@ -64,7 +67,7 @@ def span_key(folding: Array, codes: Array, start: int, end: int) -> int:
 
 
 @kernel()
-def exact_span_key(codes: Array, start: int, end: int) -> int:
+def exact_span_key(codes: Codes, start: int, end: int) -> int:
     """`exact_key` of a span."""
     key = 0
     for at in range(start, end):
@@ -78,26 +81,7 @@ def pair(first: int, second: int) -> int:
     return scatter(multiply_add(first, BASE, second + 1))
 
 
-@kernel()
-def script(code: int) -> int:
-    """The script of a character, whatever its width. A sound mark counts as katakana."""
-    if 0xFF01 <= code <= 0xFF5E:
-        code -= 0xFEE0
-    if 0x3041 <= code <= 0x3096 or 0x309D <= code <= 0x309F:
-        return HIRAGANA
-    if 0x3400 <= code <= 0x9FFF or code == 0x3005 or 0xF900 <= code <= 0xFAFF or code >= 0x20000:
-        return KANJI
-    if code in (0x30FB, 0xFF65, 0x3D, 0x30A0, 0xB7):
-        return DOT
-    if 0x3099 <= code <= 0x30FF or 0xFF66 <= code <= 0xFF9F:
-        return KATAKANA
-    if 0x30 <= code <= 0x39:
-        return DIGIT
-    if 0x41 <= code <= 0x5A:
-        return UPPER
-    if 0x61 <= code <= 0x7A or 0xC0 <= code < 0x2000 or 0xAC00 <= code <= 0xD7A3:
-        return LOWER
-    return SPACE if code in (0x20, 0x3000, 0xA0) else OTHER
+script = kernel()(scripts.script)
 
 
 @kernel()

@@ -6,7 +6,7 @@ from typing import Any
 
 from sudachipy import Config, Dictionary, Morpheme, SplitMode
 
-from enelink.text.language import Word
+from enelink.text.words import Word
 
 # Sudachi refuses input over 49,149 bytes, and normalising can make a text several times longer.
 MAX_CHARACTERS = 1000
@@ -32,6 +32,12 @@ class Japanese:
     code = "ja"
     root_category: str | None = "主要カテゴリ"
     has_data = True
+
+    @property
+    def dictionary(self) -> str:
+        from importlib.metadata import version
+
+        return f"sudachidict-core {version('sudachidict-core')}"
 
     def __init__(self) -> None:
         # The default plugins would also take a bracketed reading into the word before it.

@@ -19,7 +19,9 @@ WORTH_COMPILING = 400
 _interpreted = False
 
 # Kernels pass constants and narrow integers through this, or numba would compile a callee for each.
-wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+as_int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+# Likewise, a flag that is passed on starts as this: numba gives the literal False a type of its own.
+FALSE: bool = np.False_  # type: ignore[assignment]
 
 
 def interpret() -> None:

@@ -8,6 +8,7 @@ import unicodedata
 
 MASK = (1 << 63) - 1
 BASE = 0x5851F42D4C957F2D
+MAX_NAME = 80  # Characters. Longer names are neither collected nor looked for.
 
 # Writers put these in a name or leave them out as they please.
 _SEPARATORS = dict.fromkeys(map(ord, " \t・·•=゠_\u200b\ufeff"))

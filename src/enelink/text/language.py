@@ -2,15 +2,9 @@
 
 import re
 from functools import cache
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-
-class Word(NamedTuple):
-    """A token with its part of speech (levels joined by `-`) and its thesaurus groups."""
-
-    surface: str
-    pos: str
-    groups: tuple[int, ...] = ()
+from enelink.text.words import Word
 
 
 class Language(Protocol):
@@ -22,6 +16,10 @@ class Language(Protocol):
     has_data: bool
     # The parts of speech that `segment` numbers.
     tags: list[str]
+
+    @property
+    def dictionary(self) -> str | None:
+        """The name and version of the analyser's dictionary, if it has one."""
 
     def words(self, text: str) -> list[Word]:
         """Analyse a title, a category name or a sentence."""
@@ -38,6 +36,7 @@ class Generic:
 
     root_category: str | None = None
     has_data = False
+    dictionary = None
     _TOKEN = re.compile(r"(\d+)|((?:\w[\u0300-\u036f]*)+)|(\s+)|(.)", re.DOTALL)
 
     def __init__(self, code: str) -> None:

@@ -6,9 +6,11 @@ analyser would cut a compound.
 
 import numpy as np
 
-from enelink.text.codes import DIGIT, KANJI, KATAKANA, LOWER, Array, span_key, word_script
+from enelink.text.arrays import Codes, Ints, Ints32
+from enelink.text.codes import span_key, word_script
 from enelink.text.kernels import kernel
 from enelink.text.keys import scatter
+from enelink.text.scripts import DIGIT, KANJI, KATAKANA, LOWER
 
 TERM_MASK = (1 << 31) - 1
 # Terms share this many slots in the table of their rarity.
@@ -16,7 +18,7 @@ RARITY_SLOTS = 1 << 20
 
 
 @kernel()
-def terms_at(folding: Array, codes: Array) -> Array:
+def terms_at(folding: Ints, codes: Codes) -> Ints32:
     """For each character, the term that starts there, or 0."""
     terms = np.zeros(len(codes), np.int32)
     start = 0

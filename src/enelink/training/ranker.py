@@ -10,14 +10,15 @@ from enelink.kb.names import NO_ARTICLE
 from enelink.linking.candidates.sources import LINKS, ROW, SOURCES
 from enelink.linking.linker import Linker
 from enelink.linking.mentions import analysis
+from enelink.linking.mentions.given import hints_of
 from enelink.linking.ranking.features import F
-from enelink.linking.ranking.ranker import RankerWeights
-from enelink.text.codes import Array
+from enelink.linking.ranking.model import RankerWeights
+from enelink.text.arrays import Ints, Mask
 from enelink.text.keys import scatter
 from enelink.training.ranker_fitting import Choices, fit
 
 # Nearly every link leads to an article, so NIL is learned by taking this share of articles away.
-_HIDDEN_PERCENT = 5
+_WITHHELD_PERCENT = 5
 _LINKS_A_BATCH = 250
 
 
@@ -43,27 +44,27 @@ class _Withholding(NamedTuple):
     """The dump as it would be without each link's page, and without some articles that `salt` picks."""
 
     links: Sequence[Link]
-    pages: Array
+    pages: Ints
     salt: int
 
-    def is_hidden(self, rows: Array) -> Array:
-        return scatter(rows + (self.salt << 32)) % 100 < _HIDDEN_PERCENT  # type: ignore[arg-type, return-value]
+    def is_withheld(self, rows: Ints) -> Mask:
+        return scatter(rows + (self.salt << 32)) % 100 < _WITHHELD_PERCENT  # type: ignore[arg-type, return-value]
 
-    def discount(self, tables: Array) -> Array:
-        for table, link in zip(tables, self.links, strict=True):
+    def discount(self, candidates: Ints) -> Ints:
+        for table, link in zip(candidates, self.links, strict=True):
             for row, count in link.own_links.items():
                 table[table[:, ROW] == row, LINKS] -= count
-        np.maximum(tables[:, :, LINKS], 0, out=tables[:, :, LINKS])
-        return tables
+        np.maximum(candidates[:, :, LINKS], 0, out=candidates[:, :, LINKS])
+        return candidates
 
-    def hide(self, tables: Array) -> Array:
-        gone = self.is_hidden(tables[:, :, ROW]) | (tables[:, :, ROW] == self.pages[:, None])
-        gone |= (tables[:, :, LINKS] == 0) & (tables[:, :, SOURCES] == 0)
+    def withhold(self, candidates: Ints) -> Ints:
+        gone = self.is_withheld(candidates[:, :, ROW]) | (candidates[:, :, ROW] == self.pages[:, None])
+        gone |= (candidates[:, :, LINKS] == 0) & (candidates[:, :, SOURCES] == 0)
         gone[:, 0] = False
         # Links to an article that is not there are red links.
-        tables[:, 0, LINKS] += (tables[:, :, LINKS] * gone).sum(axis=1)
-        tables[gone] = 0
-        return tables[np.arange(len(tables))[:, None], gone.argsort(axis=1, kind="stable")]  # type: ignore[no-any-return]
+        candidates[:, 0, LINKS] += (candidates[:, :, LINKS] * gone).sum(axis=1)
+        candidates[gone] = 0
+        return candidates[np.arange(len(candidates))[:, None], gone.argsort(axis=1, kind="stable")]  # type: ignore[no-any-return]
 
 
 def _choices(linker: Linker, passages: Sequence[LinkedPassage], salt: int) -> Choices:
@@ -72,21 +73,20 @@ def _choices(linker: Linker, passages: Sequence[LinkedPassage], salt: int) -> Ch
     counts = [len(passage.links) for passage in passages]
     offsets = np.array([link[:2] for link in links]) + np.repeat(batch.starts[:-1], counts)[:, None]
     pages = np.repeat([passage.page for passage in passages], counts)
-    anything = np.ones((1, len(linker.cues.weights)), bool)
-    found = linker.read(batch, offsets)
+    found = linker.recogniser.classify(batch, offsets)
     withholding = _Withholding(links, pages, salt)
-    ranking = linker.rank(batch, found, [0] * len(links), anything, withholding)
-    sizes = np.diff(ranking.firsts)
-    right = (ranking.tables[:, :, ROW] == np.array([link.row for link in links])[:, None]).argmax(axis=1)
+    ranking = linker.rank(batch, found, hints_of([None] * len(links)), withholding)
+    sizes = np.diff(ranking.candidate_starts)
+    right = (ranking.candidates[:, :, ROW] == np.array([link.row for link in links])[:, None]).argmax(axis=1)
     right[right >= sizes] = 0
     owners = np.repeat(np.repeat(np.arange(len(passages)), counts), sizes).tolist()
-    rows = ranking.tables[:, :, ROW][np.arange(ranking.tables.shape[1]) < sizes[:, None]].tolist()
+    rows = ranking.candidates[:, :, ROW][np.arange(ranking.candidates.shape[1]) < sizes[:, None]].tolist()
     own = np.array([passages[owner].own_links.get(row, 0) for owner, row in zip(owners, rows, strict=True)])
     for column in (F.inlinks, F.inlinks_if_short, F.variant_links):
         ranking.features[:, column] = np.log1p(np.maximum(np.expm1(ranking.features[:, column]) - own, 0))
     # Where the article exists and is no candidate, no answer is right.
     targets = np.array([link.row for link in links])
-    kept = (sizes > 1) & ((right > 0) | (targets == NO_ARTICLE) | withholding.is_hidden(targets))
+    kept = (sizes > 1) & ((right > 0) | (targets == NO_ARTICLE) | withholding.is_withheld(targets))
     return Choices.of(ranking.features[np.repeat(kept, sizes)], sizes[kept], right[kept])
 
 

@@ -6,55 +6,60 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from enelink.linking.ranking.features import TABLE
-from enelink.linking.ranking.ranker import HIDDEN, RankerWeights
-from enelink.text.codes import Array, frozen, starts_of
+from enelink import data
+from enelink.linking.ranking.features import FEATURE_NAMES
+from enelink.linking.ranking.model import HIDDEN_UNITS, RankerWeights
+from enelink.text.arrays import Floats, Ints
+from enelink.text.codes import frozen, starts_of
 
 _NEWTON_STEPS = 7
 _FIRMNESS = 20.0  # How many examples' worth of evidence a firmness of 1 stands for, roughly.
 _LEAST_FOR_HIDDEN = 3000  # With fewer mentions, a hidden layer learns only their accidents.
 _EPOCHS, _RATE, _DECAY = 15, 0.006, 0.05
-_FIXED = np.array([firmness == "fixed" for *_, firmness in TABLE])
+_LISTED = {name: (weight, firmness) for name, weight, firmness in data.rows("linking/ranker.tsv")}
+_TABLE = [_LISTED.get(name, ("0", "1")) for name in FEATURE_NAMES]
+_FIXED = np.array([firmness == "fixed" for *_, firmness in _TABLE])
 
 
 class Choices(NamedTuple):
-    """Mention `m` has the rows of `features` from `firsts[m]` on, and `right[m]` is its answer's row."""
+    """Mention `m` has the rows of `features` from `candidate_starts[m]` on, and the answer `right[m]`."""
 
-    features: Array
-    firsts: Array
-    right: Array
+    features: Floats
+    candidate_starts: Ints
+    right: Ints
 
     @classmethod
-    def of(cls, features: Array, sizes: Array, places: Array) -> "Choices":
+    def of(cls, features: Floats, sizes: Ints, places: Ints) -> "Choices":
         """From how many candidates each mention has, and the place of its right one among them."""
-        firsts = starts_of(sizes)[:-1]
-        return cls(features, firsts, firsts + places)
+        candidate_starts = starts_of(sizes)[:-1]
+        return cls(features, candidate_starts, candidate_starts + places)
 
-    def chances(self, scores: Array) -> Array:
+    def probabilities(self, scores: Floats) -> Floats:
         """Each candidate's probability among those of its mention."""
-        sizes = np.diff(self.firsts, append=len(scores))
-        odds = np.exp(scores - np.maximum.reduceat(scores, self.firsts).repeat(sizes))
-        return odds / np.add.reduceat(odds, self.firsts).repeat(sizes)  # type: ignore[no-any-return]
+        sizes = np.diff(self.candidate_starts, append=len(scores))
+        odds = np.exp(scores - np.maximum.reduceat(scores, self.candidate_starts).repeat(sizes))
+        odds /= np.add.reduceat(odds, self.candidate_starts).repeat(sizes)
+        return odds
 
 
-def _fit_linear(batches: Sequence[Choices]) -> Array:
+def _fit_linear(batches: Sequence[Choices]) -> Floats:
     """Newton's method, with each weight held near its untrained value as firmly as the table asks."""
-    start = np.array([float(weight) for _, weight, _ in TABLE])
-    firmness = _FIRMNESS * np.array([1e9 if firm == "fixed" else float(firm) for *_, firm in TABLE])
+    start = np.array([float(weight) for weight, _ in _TABLE])
+    firmness = _FIRMNESS * np.array([1e9 if firm == "fixed" else float(firm) for *_, firm in _TABLE])
     weights, step, lowest = start, np.zeros(len(start)), np.inf
     for _ in range(_NEWTON_STEPS):
         trial = weights + step
         gradient, hessian = firmness * (trial - start), np.diag(firmness)
         loss = gradient @ (trial - start) / 2
         for batch in batches:
-            chances = batch.chances(batch.features @ trial.astype(np.float32))
+            probabilities = batch.probabilities(batch.features @ trial.astype(np.float32))
             # Candidates with next to no chance add nothing to the curvature.
-            likely = np.flatnonzero(chances > 1e-3)
+            likely = np.flatnonzero(probabilities > 1e-3)
             features = batch.features[likely]
-            weighted = features * chances[likely, None]
-            expected = np.add.reduceat(weighted, likely.searchsorted(batch.firsts))
-            loss -= np.log(chances[batch.right] + 1e-30).sum()
-            gradient += chances @ batch.features - batch.features[batch.right].sum(axis=0)
+            weighted = features * probabilities[likely, None]
+            expected = np.add.reduceat(weighted, likely.searchsorted(batch.candidate_starts))
+            loss -= np.log(probabilities[batch.right] + 1e-30).sum()
+            gradient += probabilities @ batch.features - batch.features[batch.right].sum(axis=0)
             hessian += weighted.T @ features - expected.T @ expected
         if loss < lowest:
             weights, step, lowest = trial, -np.linalg.solve(hessian, gradient), loss
@@ -63,17 +68,17 @@ def _fit_linear(batches: Sequence[Choices]) -> Array:
     return weights.astype(np.float32)
 
 
-def _fit_hidden(batches: Sequence[Choices], linear: Array) -> tuple[Array, Array]:
+def _fit_hidden(batches: Sequence[Choices], linear: Floats) -> tuple[Floats, Floats]:
     """AdamW on the layer's two sets of weights. The fixed features stay out of it."""
     random = np.random.default_rng(0)
-    into = random.normal(0, 0.2, (len(TABLE), HIDDEN)).astype(np.float32) * ~_FIXED[:, None]
-    out = np.zeros(HIDDEN, np.float32)
+    into = random.normal(0, 0.2, (len(_TABLE), HIDDEN_UNITS)).astype(np.float32) * ~_FIXED[:, None]
+    out = np.zeros(HIDDEN_UNITS, np.float32)
     moments = [np.zeros((2, *weights.shape), np.float32) for weights in (into, out)]
     order = np.concatenate([random.permutation(len(batches)) for _ in range(_EPOCHS)])
     for step, at in enumerate(order.tolist()):
         batch = batches[at]
         hidden = np.maximum(batch.features @ into, 0)
-        errors = batch.chances(batch.features @ linear + hidden @ out)
+        errors = batch.probabilities(batch.features @ linear + hidden @ out)
         errors[batch.right] -= 1
         gradients = (
             (batch.features.T @ ((hidden > 0) * errors[:, None])) * out * ~_FIXED[:, None],
@@ -89,7 +94,7 @@ def _fit_hidden(batches: Sequence[Choices], linear: Array) -> tuple[Array, Array
 
 def fit(batches: Sequence[Choices]) -> RankerWeights:
     """The weights that best predict the right answers. With no batches, the untrained ones."""
-    into, out = np.zeros((len(TABLE), HIDDEN), np.float32), np.zeros(HIDDEN, np.float32)
+    into, out = np.zeros((len(_TABLE), HIDDEN_UNITS), np.float32), np.zeros(HIDDEN_UNITS, np.float32)
     with threadpool_limits(1):  # Sums then come out the same on any number of cores.
         linear = _fit_linear(batches)
         if sum(len(batch.right) for batch in batches) >= _LEAST_FOR_HIDDEN:

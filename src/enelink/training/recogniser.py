@@ -8,11 +8,14 @@ import numpy as np
 from enelink.kb.names import Lexicon
 from enelink.linking.groups import GROUP_OF, GROUPS
 from enelink.linking.mentions import analysis
-from enelink.linking.mentions.recogniser import TABLE_SIZE, TOKEN_WEIGHTS, leaf_scores, softmax, span_scores
+from enelink.linking.mentions.linear import TABLE_SIZE, TOKEN_WEIGHTS, leaf_scores, span_scores
 from enelink.linking.mentions.spans import BEGIN, END, KEY, LEAF_FEATURES, NAME, describe, possible_spans
-from enelink.text.codes import KATAKANA, LOWER, Array, frozen, pair, word_script
+from enelink.linking.softmax import softmax
+from enelink.text.arrays import Codes, Doubles, Floats, Ints, Ints32, Mask
+from enelink.text.codes import frozen, pair, word_script
 from enelink.text.kernels import kernel
 from enelink.text.language import Language
+from enelink.text.scripts import KATAKANA, LOWER
 
 _ANY = (1 << GROUPS) - 1
 _RATE, _LEAF_RATE = 0.08, 0.15
@@ -26,7 +29,7 @@ class Label(NamedTuple):
 
     start: int
     end: int
-    leaves: Array | None
+    leaves: Mask | None
 
 
 class Example(NamedTuple):
@@ -35,32 +38,32 @@ class Example(NamedTuple):
     text: str
     labels: Sequence[Label]
     complete: bool = True
-    hidden: float = 0.15  # The share of the lexicon's names to hide, so that unknown ones are learned.
+    masked: float = 0.15  # The share of the lexicon's names to mask, so that unknown ones are learned.
 
 
 class Weights(NamedTuple):
     """The tables that score spans, and that choose a name's leaf."""
 
-    spans: Array
-    leaves: Array
+    spans: Floats
+    leaves: Floats
 
 
 class _Prepared(NamedTuple):
-    codes: Array
+    codes: Codes
     tokens: analysis.Tokens
-    spans: Array
-    allowed: Array  # Bits: the groups that each span may have.
-    outside: Array  # Whether each token may lie outside all names.
-    sentences: Array  # Rows of the first token and the first span.
-    hidden: Array
-    leaf_spans: Array  # The spans that have a label, and the masks of their leaves.
-    leaf_masks: Array
+    spans: Ints
+    allowed: Ints  # Bits: the groups that each span may have.
+    outside: Mask  # Whether each token may lie outside all names.
+    sentences: Ints  # Rows of the first token and the first span.
+    masked: Doubles
+    leaf_spans: Ints  # The spans that have a label, and the masks of their leaves.
+    leaf_masks: Mask
 
 
 @kernel()
 def _constrain(
-    codes: Array, tokens: analysis.Tokens, spans: Array, labels: Array, loose: Array
-) -> tuple[Array, Array, Array]:
+    codes: Codes, tokens: analysis.Tokens, spans: Ints, labels: Ints, loose: Mask
+) -> tuple[Ints, Mask, Ints]:
     """`allowed` and `outside`, and each label's span or -1. A label is a row of start, end and group bits."""
     bounds, count = tokens.bounds, len(tokens.words)
     label_at, found = np.full(len(codes), -1), np.full(len(labels), -1)
@@ -94,12 +97,12 @@ def _constrain(
     return allowed, outside, found
 
 
-def _group_bits(leaves: Array | None) -> int:
+def _group_bits(leaves: Mask | None) -> int:
     """The groups that a label allows: none for a common noun, and -1 if nothing is known."""
     return -1 if leaves is None else sum(1 << group for group in set(GROUP_OF[leaves].tolist())) & _ANY
 
 
-def _prepare(examples: Sequence[Example], analyser: Language, lexicon: Lexicon, folding: Array) -> _Prepared:
+def _prepare(examples: Sequence[Example], analyser: Language, lexicon: Lexicon, folding: Ints) -> _Prepared:
     batch = analysis.join([example.text for example in examples])
     tokens = analysis.tokenize(batch, analyser, folding, np.zeros(0, np.int64))
     spans = possible_spans(lexicon, folding, batch.codes, tokens)
@@ -116,19 +119,19 @@ def _prepare(examples: Sequence[Example], analyser: Language, lexicon: Lexicon, 
     )
     first_tokens = np.searchsorted(tokens.bounds, batch.starts)
     first_spans = np.searchsorted(spans[:, BEGIN], first_tokens)
-    hidden = np.repeat([example.hidden for example in examples], np.diff(first_spans))
+    masked = np.repeat([example.masked for example in examples], np.diff(first_spans))
     masks = np.array([labels[at][1].leaves for at in np.flatnonzero(found >= 0)], bool).reshape(
         -1, len(GROUP_OF)
     )
     sentences = np.stack([first_tokens, first_spans], axis=1)
     return _Prepared(
-        batch.codes, tokens, spans, allowed, outside, sentences, hidden, found[found >= 0], masks
+        batch.codes, tokens, spans, allowed, outside, sentences, masked, found[found >= 0], masks
     )
 
 
 @kernel()
 def _add_marginals(
-    out: Array, sign: float, scores: Array, spans: Array, allowed: Array, outside: Array, first: int
+    out: Floats, sign: float, scores: Floats, spans: Ints, allowed: Ints, outside: Mask, first: int
 ) -> None:
     """Add to `out` each span's probability for each group, over the readings that the constraints allow."""
     count = len(outside)
@@ -160,7 +163,7 @@ def _add_marginals(
 
 
 @kernel(fastmath=True)
-def _step(weights: Array, squares: Array, slots: Array, gradient: Array, rate: float) -> None:
+def _step(weights: Floats, squares: Floats, slots: Ints32, gradient: Floats, rate: float) -> None:
     """One AdaGrad step for the weights at each of `slots`. Slot 0 stands for a dropped feature."""
     for column in range(len(gradient)):
         if abs(gradient[column]) > _NEGLIGIBLE:
@@ -172,7 +175,7 @@ def _step(weights: Array, squares: Array, slots: Array, gradient: Array, rate: f
 
 @kernel()
 def _learn_spans(
-    weights: Array, readable: Array, squares: Array, by_token: Array, by_span: Array, batch: _Prepared
+    weights: Floats, readable: Floats, squares: Floats, by_token: Ints32, by_span: Ints32, batch: _Prepared
 ) -> None:
     """A step for each sentence, towards the readings that its labels allow. `readable` views `weights`."""
     for sentence in range(len(batch.sentences) - 1):
@@ -201,7 +204,9 @@ def _learn_spans(
 
 
 @kernel()
-def _learn_leaves(weights: Array, readable: Array, squares: Array, by_span: Array, batch: _Prepared) -> None:
+def _learn_leaves(
+    weights: Floats, readable: Floats, squares: Floats, by_span: Ints32, batch: _Prepared
+) -> None:
     """A step for each label, towards its leaves and away from the other leaves of their groups."""
     rivals = np.empty(len(GROUP_OF), np.bool_)
     for at, span in enumerate(batch.leaf_spans):
@@ -217,19 +222,19 @@ def _learn_leaves(weights: Array, readable: Array, squares: Array, by_span: Arra
 
 
 @kernel()
-def _hide_names(spans: Array, shares: Array, salt: int) -> Array:
-    hidden = spans.copy()
+def _mask_names(spans: Ints, shares: Doubles, salt: int) -> Ints:
+    masked = spans.copy()
     for at in range(len(spans)):
         if pair(spans[at, KEY], salt) % 1000 < 1000 * shares[at]:
-            hidden[at, NAME] = -1
-    return hidden
+            masked[at, NAME] = -1
+    return masked
 
 
 def train(
     epochs: Iterable[Sequence[Example]],
     analyser: Language,
     lexicon: Lexicon,
-    folding: Array,
+    folding: Ints,
     start: Weights | None,
 ) -> Weights:
     """Go through each epoch's examples in a shuffled order, from the weights `start` or from none."""
@@ -242,7 +247,7 @@ def train(
         order = random.permutation(len(examples)).tolist()
         for at in range(0, len(order), _BATCH):
             batch = _prepare([examples[n] for n in order[at : at + _BATCH]], analyser, lexicon, folding)
-            visible = _hide_names(batch.spans, batch.hidden, int(random.integers(1 << 30)))
+            visible = _mask_names(batch.spans, batch.masked, int(random.integers(1 << 30)))
             by_token, by_span = describe(lexicon, batch.codes, batch.tokens, visible)
             _learn_leaves(leaves, frozen(leaves), leaf_squares, by_span, batch)
             by_span *= random.random(by_span.shape, np.float32) > _DROPOUT
@@ -250,6 +255,5 @@ def train(
             _learn_spans(spans, frozen(spans), span_squares, by_token, by_span, batch)
     # Each weight was fitted with a share of the others missing.
     # Rounding changes no answer, and lets the tables compress in a wheel.
-    return Weights(
-        *(frozen(np.round(table * 128) / 128) for table in (spans * np.float32(1 - _DROPOUT), leaves))
-    )
+    tables = (np.round(table * 128) / 128 for table in (spans * np.float32(1 - _DROPOUT), leaves))
+    return Weights(*(frozen(table.astype(np.float32)) for table in tables))

@@ -13,18 +13,18 @@ from enelink.corpus.inline import parse_inline
 from enelink.corpus.reading import read_documents
 from enelink.ene.hierarchy import leaves_of
 from enelink.errors import EnelinkError
-from enelink.kb.names import STEM
+from enelink.kb.names import Source
 from enelink.linking.candidates.variants import bare, short_forms
 from enelink.linking.groups import GROUP_OF, GROUPS, PERSON, leaf_mask
 from enelink.linking.mentions.analysis import cut_points
-from enelink.text.codes import Array
+from enelink.text.arrays import Mask
 from enelink.training.recogniser import Example, Label
 
 _LONGEST = 300
 # Tags that corpora use for spans that may or may not be names.
 _UNDECIDED = ("OPTIONAL", "rejectedBlock")
 _SHORTENED = ("City", "Province")  # Types whose names mostly go without their suffix.
-_SWAPPED_HIDDEN = 0.4
+_SWAPPED_MASKED = 0.4
 _FROM_GAZETTEER = 0.5
 _WITH_OFFICE = 0.3  # How often a person before one of `_PARTICLES` gets a title such as 将軍.
 _HONORIFIC_WEIGHT = 20
@@ -33,7 +33,7 @@ _BETWEEN_WORDS = (" ", " ", "\u3000", "の", "と", "、")
 
 
 @cache
-def _mask(label: str | None) -> Array | None:
+def _mask(label: str | None) -> Mask | None:
     return None if label is None or label in _UNDECIDED else leaf_mask(leaves_of(label))
 
 
@@ -86,8 +86,8 @@ class NameSwapper:
 
     def __init__(self, examples: Sequence[Example], entries: Sequence[gazetteer.GazetteerEntry]) -> None:
         self._random = random.Random(0)
-        self._seen: dict[int, list[tuple[str, Array]]] = defaultdict(list)
-        self._listed: dict[int, list[tuple[str, Array]]] = defaultdict(list)
+        self._seen: dict[int, list[tuple[str, Mask]]] = defaultdict(list)
+        self._listed: dict[int, list[tuple[str, Mask]]] = defaultdict(list)
         for example in examples:
             for start, end, leaves in example.labels:
                 if leaves is not None and (group := self._group(leaves)) < GROUPS:
@@ -98,11 +98,13 @@ class NameSwapper:
             if (leaves := _mask(entry.type)) is not None:
                 names = [name for name in (bare(entry.title), *entry.aliases) if len(name) > 1]
                 if entry.type in _SHORTENED:
-                    names += [form for source, form in short_forms(entry.title, "article") if source == STEM]
+                    names += [
+                        form for source, form in short_forms(entry.title, "article") if source == Source.STEM
+                    ]
                 self._listed[self._group(leaves)] += [(name, leaves) for name in names]
 
     @staticmethod
-    def _group(leaves: Array) -> int:
+    def _group(leaves: Mask) -> int:
         return int(GROUP_OF[leaves.argmax()])
 
     def query(self, everyday: Sequence[str]) -> Example:
@@ -118,7 +120,7 @@ class NameSwapper:
                 text += name
         return Example(text, labels)
 
-    def _other_name(self, group: int) -> tuple[str, Array]:
+    def _other_name(self, group: int) -> tuple[str, Mask]:
         listed = self._listed[group] and self._random.random() < _FROM_GAZETTEER
         return self._random.choice((self._listed if listed else self._seen)[group])
 
@@ -139,4 +141,4 @@ class NameSwapper:
             if bare_person and self._offices and self._random.random() < _WITH_OFFICE:
                 text += self._random.choice(self._offices)
             done = end
-        return Example(text + example.text[done:], labels, example.complete, _SWAPPED_HIDDEN)
+        return Example(text + example.text[done:], labels, example.complete, _SWAPPED_MASKED)

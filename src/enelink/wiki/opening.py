@@ -6,10 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from enelink import data
+from enelink.text.keys import MAX_NAME
 
 MAX_CHARACTERS = 400
 MAX_NAMES = 16
-_LONGEST_NAME = 80
 _LINES_SEARCHED = 4
 
 _PUNCTUATION = re.compile(r"[（(「『）)」』。．.](?:(?<!\.)|(?<=[^ ]{3}\.)(?<![A-Z].\.)(?= [^a-z]|$))")
@@ -33,7 +33,7 @@ class Opening(NamedTuple):
 
 def read_opening(title: str, text: str, bold: list[str]) -> Opening:
     """Read the start of an article's plain text, given what is bold before its first heading."""
-    bold = [name for name in bold if 0 < len(name) <= _LONGEST_NAME]
+    bold = [name for name in bold if 0 < len(name) <= MAX_NAME]
     subject = _QUALIFIER.sub("", title)
     lines = text.split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED]
     # A note to the reader may stand before the paragraph that names the subject.
@@ -53,7 +53,7 @@ def read_opening(title: str, text: str, bold: list[str]) -> Opening:
         readings = readings or [""]
     for stated in _alias_statement().finditer(paragraph):
         names += _QUOTED.findall(stated[1]) or stated[1].split("、")
-    names = [name for name in dict.fromkeys(map(str.strip, names)) if 0 < len(name) <= _LONGEST_NAME]
+    names = [name for name in dict.fromkeys(map(str.strip, names)) if 0 < len(name) <= MAX_NAME]
     readings = list(dict.fromkeys(readings)) if readings[0] else []
     return Opening(sentence, names[:MAX_NAMES], readings[:MAX_NAMES])
 

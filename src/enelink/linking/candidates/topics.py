@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from enelink.kb import names as by
-from enelink.kb.names import KNOWN, Lexicon, Names
-from enelink.linking.candidates.sources import OF_TOPIC, Mentions, add_named
+from enelink.kb.names import KNOWN, Lexicon, Names, Source
+from enelink.linking.candidates.sources import Mentions, add_named
 from enelink.linking.groups import GROUP_OF, LOCATION
 from enelink.linking.mentions.lexicon import longest_matches
-from enelink.text.codes import Array, extend, span_key
-from enelink.text.kernels import kernel, wide
+from enelink.text.arrays import Codes, Ints
+from enelink.text.codes import extend, span_key
+from enelink.text.kernels import as_int64, kernel
 
 _LONGEST = 12  # A longer mention is specific enough by itself.
 SHORTEST, _OPENING = 100, 5000  # A shorter passage has no topic, and a longer one shows it early.
@@ -16,9 +16,9 @@ _OF = ord("の")
 
 
 @kernel()
-def _topic(lexicon: Lexicon, folding: Array, codes: Array) -> int:
+def _topic(lexicon: Lexicon, folding: Ints, codes: Codes) -> int:
     """The key of the place that a passage names most often, or 0. Of several, the first to get there."""
-    matches = longest_matches(lexicon, folding, codes, wide(KNOWN), np.zeros(0, np.bool_))
+    matches = longest_matches(lexicon, folding, codes, as_int64(KNOWN), np.zeros(0, np.bool_))
     counts, topic, most = np.zeros(1024, np.int32), 0, 0
     for at in range(len(matches)):
         name = matches[at, 2]
@@ -31,12 +31,12 @@ def _topic(lexicon: Lexicon, folding: Array, codes: Array) -> int:
 
 @kernel()
 def add_of_topic(
-    tables: Array,
+    candidates: Ints,
     names: Names,
     lexicon: Lexicon,
-    folding: Array,
-    codes: Array,
-    starts: Array,
+    folding: Ints,
+    codes: Codes,
+    starts: Ints,
     mentions: Mentions,
 ) -> None:
     """Add the articles named by the passage's topic and a mention, with or without の between them."""
@@ -51,4 +51,9 @@ def add_of_topic(
                 for at in range(start, min(end, start + _LONGEST)):
                     key = extend(folding, key, codes[at])
                 if end - start <= _LONGEST:
-                    add_named(tables[mention], names, key, (OF_TOPIC, by.TITLE | by.REDIRECT, 0, 1))
+                    add_named(
+                        candidates[mention],
+                        names,
+                        key,
+                        (as_int64(Source.OF_TOPIC), Source.TITLE | Source.REDIRECT, 0, 1),
+                    )

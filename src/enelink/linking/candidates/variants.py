@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from enelink import data
-from enelink.kb import names
+from enelink.kb.names import Source
 from enelink.text.keys import exact_key, fold
 
 _QUALIFIER = re.compile(r" \([^()]*\)$")
@@ -40,13 +40,11 @@ def loose(name: str) -> str:
 @cache
 def _short_form_rules(of: str) -> list[tuple[int, re.Pattern[str]]]:
     rules = data.rows("ja/linking/short-forms.tsv")
-    return [
-        (getattr(names, source), re.compile(rule)) for source, side, rule in rules if side in (of, "both")
-    ]
+    return [(int(Source[source]), re.compile(rule)) for source, side, rule in rules if side in (of, "both")]
 
 
 def short_forms(name: str, of: str) -> Iterator[tuple[int, str]]:
-    """The shorter forms of an `article`'s name or of a `mention`, each with its bit of `kb.names`."""
+    """The shorter forms of an `article`'s name or of a `mention`, each with its `Source`."""
     if len(name) <= _LONGEST:
         for source, rule in _short_form_rules(of):
             if match := rule.fullmatch(name):
@@ -57,7 +55,7 @@ def short_forms(name: str, of: str) -> Iterator[tuple[int, str]]:
 def mention_variants(text: str) -> tuple[int, ...]:
     """`MAX_VARIANTS` pairs of a source bit and a key to look up for a mention, flat and padded with 0."""
     text = text[: _LONGEST + 1]
-    flat = [names.LOOSE, exact_key(loose(text))]  # A loose form is folded already.
+    flat = [int(Source.LOOSE), exact_key(loose(text))]  # A loose form is folded already.
     for source, form in short_forms(text, "mention"):
         flat += source, exact_key(loose(form))
     return (*flat, *[0] * 2 * MAX_VARIANTS)[: 2 * MAX_VARIANTS]

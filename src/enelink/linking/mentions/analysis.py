@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from enelink import data
-from enelink.text.codes import Array, encode, span_key
+from enelink.text.arrays import Codes, Ints
+from enelink.text.codes import encode, span_key
 from enelink.text.kernels import kernel
 from enelink.text.keys import exact_key
 from enelink.text.language import Language, language
@@ -25,17 +26,17 @@ class Batch(NamedTuple):
     """Passages joined into one text. Offsets are into `text`."""
 
     text: str
-    codes: Array
+    codes: Codes
     starts: list[int]  # Of each passage, and where one more would start.
 
 
 class Tokens(NamedTuple):
     """Token `t` runs from `bounds[t]` to `bounds[t + 1]`."""
 
-    bounds: Array
-    words: Array  # The key of its text.
-    tags: Array  # The key of its part of speech.
-    roles: Array  # Bits: where in a name it may stand.
+    bounds: Ints
+    words: Ints  # The key of its text.
+    tags: Ints  # The key of its part of speech.
+    roles: Ints  # Bits: where in a name it may stand.
 
 
 def cut_points(text: str, longest: int) -> Iterator[int]:
@@ -61,7 +62,7 @@ def join(passages: Sequence[str]) -> Batch:
 
 
 @cache
-def _tag_table(code: str) -> Array:
+def _tag_table(code: str) -> Ints:
     """A row of key and roles for each of a language's parts of speech, and a last one for line breaks."""
     listed = {
         pos: sum(_ROLES[role] for role in roles.split()) for pos, roles in data.rows("ja/linking/roles.tsv")
@@ -79,7 +80,7 @@ def _tag_table(code: str) -> Array:
 
 
 @kernel()
-def _tokens(folding: Array, codes: Array, ends: Array, tags: Array, table: Array, cuts: Array) -> Tokens:
+def _tokens(folding: Ints, codes: Codes, ends: Ints, tags: Ints, table: Ints, cuts: Ints) -> Tokens:
     """The analyser's tokens, also cut at the sorted offsets `cuts`, and never before a combining mark."""
     most = len(ends) + len(cuts)
     bounds, words = np.zeros(most + 1, np.int64), np.zeros(most, np.int64)
@@ -109,7 +110,7 @@ def _tokens(folding: Array, codes: Array, ends: Array, tags: Array, table: Array
     return Tokens(bounds[: count + 1], words[:count], keys[:count], roles[:count])
 
 
-def tokenize(batch: Batch, analyser: Language, folding: Array, cuts: Array) -> Tokens:
+def tokenize(batch: Batch, analyser: Language, folding: Ints, cuts: Ints) -> Tokens:
     """The tokens of a batch. `cuts` are sorted offsets at which a token must end, such as given spans'."""
     ends, tags = [1, 2], [-1, -1]
     text = _SURROGATE.sub("\ufffd", batch.text)

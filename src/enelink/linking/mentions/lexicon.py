@@ -6,18 +6,17 @@ import numpy as np
 
 from enelink.kb.index import buckets_of, find
 from enelink.kb.names import KNOWN, Lexicon
-from enelink.text import codes as scripts
-from enelink.text.codes import Array, encode, extend, frozen, starts_of, word_script
+from enelink.text import scripts
+from enelink.text.arrays import Bytes, Codes, Ints, Ints32, Mask
+from enelink.text.codes import encode, extend, frozen, starts_of, word_script
 from enelink.text.kernels import kernel, share
-from enelink.text.keys import name_key, scatter
+from enelink.text.keys import MAX_NAME, name_key, scatter
 
 share(find)
 
-MAX_NAME = 80  # Characters. Longer names are not looked for.
-
 
 @kernel()
-def find_all(buckets: Array, keys: Array, wanted: Array) -> Array:
+def find_all(buckets: Ints32, keys: Ints, wanted: Ints) -> Ints:
     """The position of each key, or -1."""
     positions = np.empty(len(wanted), np.int64)
     for at in range(len(wanted)):
@@ -25,20 +24,20 @@ def find_all(buckets: Array, keys: Array, wanted: Array) -> Array:
     return positions
 
 
-def empty_prefixes(names: int) -> Array:
+def empty_prefixes(names: int) -> Bytes:
     """A bit set with room for the beginnings of so many names."""
     return np.zeros(1 << (3 * names + 64).bit_length(), np.uint8)
 
 
 @kernel(forceinline=True)
-def may_begin(prefixes: Array, key: int) -> bool:
+def may_begin(prefixes: Bytes, key: int) -> bool:
     """False if no name begins with the text that has this key."""
     bit = scatter(key) & (8 * len(prefixes) - 1)
     return bool(prefixes[bit >> 3] >> (bit & 7) & 1)
 
 
 @kernel()
-def add_prefixes(prefixes: Array, folding: Array, codes: Array, starts: Array) -> None:
+def add_prefixes(prefixes: Bytes, folding: Ints, codes: Codes, starts: Ints) -> None:
     """Set the bits of the beginnings of the names that lie end to end in `codes`."""
     for name in range(len(starts) - 1):
         key = 0
@@ -48,7 +47,7 @@ def add_prefixes(prefixes: Array, folding: Array, codes: Array, starts: Array) -
             prefixes[bit >> 3] |= 1 << (bit & 7)
 
 
-def small_lexicon(words: Sequence[str], folding: Array) -> tuple[Lexicon, Array]:
+def small_lexicon(words: Sequence[str], folding: Ints) -> tuple[Lexicon, Ints]:
     """A lexicon of known words, and the position of each word in it."""
     keys, positions = np.unique(
         np.array([scatter(name_key(word)) for word in words], np.int64), return_inverse=True
@@ -56,11 +55,11 @@ def small_lexicon(words: Sequence[str], folding: Array) -> tuple[Lexicon, Array]
     prefixes = empty_prefixes(4 * len(words))
     add_prefixes(prefixes, folding, encode("".join(words)), starts_of([len(word) for word in words]))
     types, grades = np.zeros(len(keys), np.uint8), np.full(len(keys), KNOWN, np.uint8)
-    return Lexicon(*map(frozen, (buckets_of(keys), keys, prefixes, types, grades))), positions
+    return Lexicon(frozen(buckets_of(keys)), frozen(keys), *map(frozen, (prefixes, types, grades))), positions
 
 
 @kernel()
-def _may_end(codes: Array, end: int) -> bool:
+def _may_end(codes: Codes, end: int) -> bool:
     """Whether a word may end here, going by scripts alone."""
     if end == len(codes):
         return True
@@ -76,7 +75,7 @@ def _may_end(codes: Array, end: int) -> bool:
 
 
 @kernel()
-def longest_matches(lexicon: Lexicon, folding: Array, codes: Array, least_grade: int, cuts: Array) -> Array:
+def longest_matches(lexicon: Lexicon, folding: Ints, codes: Codes, least_grade: int, cuts: Mask) -> Ints:
     """Rows of start, end and position in the lexicon: the longest names from left to right.
 
     `cuts` marks the offsets at which a word may begin or end. If it is empty, scripts decide.

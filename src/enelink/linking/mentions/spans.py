@@ -12,9 +12,12 @@ from enelink.kb.index import find
 from enelink.kb.names import EVERYDAY, Lexicon
 from enelink.linking.groups import GROUP_OF, NONE
 from enelink.linking.mentions.analysis import BREAK, FIRST, INSIDE, JOINS, LAST, Tokens
-from enelink.linking.mentions.lexicon import MAX_NAME, may_begin
-from enelink.text.codes import HIRAGANA, Array, extend, pair, script, span_key
-from enelink.text.kernels import kernel, wide
+from enelink.linking.mentions.lexicon import may_begin
+from enelink.text.arrays import Codes, Ints, Ints32, Mask
+from enelink.text.codes import extend, pair, script, span_key
+from enelink.text.kernels import as_int64, kernel
+from enelink.text.keys import MAX_NAME
+from enelink.text.scripts import HIRAGANA
 
 SLOTS = 1 << 21
 # The columns of a span: its tokens, its position in the lexicon or -1, and the key of its text.
@@ -30,12 +33,12 @@ _OPENING, _CLOSING = (0x300C, 0x300E, 0x201C), (0x300D, 0x300F, 0x201D)
 class Features(NamedTuple):
     """A row of features for each token and for each span."""
 
-    tokens: Array
-    spans: Array
+    tokens: Ints32
+    spans: Ints32
 
 
 @kernel()
-def possible_spans(lexicon: Lexicon, folding: Array, codes: Array, tokens: Tokens) -> Array:
+def possible_spans(lexicon: Lexicon, folding: Ints, codes: Codes, tokens: Tokens) -> Ints:
     """Runs of nouns, names in the lexicon and quoted text, in the order of their first token."""
     bounds, roles, prefixes = tokens.bounds, tokens.roles, lexicon.prefixes
     buckets, keys, grades = lexicon.buckets, lexicon.keys, lexicon.grades
@@ -75,7 +78,7 @@ def possible_spans(lexicon: Lexicon, folding: Array, codes: Array, tokens: Token
 
 
 @kernel()
-def given_spans(lexicon: Lexicon, folding: Array, codes: Array, bounds: Array, offsets: Array) -> Array:
+def given_spans(lexicon: Lexicon, folding: Ints, codes: Codes, bounds: Ints, offsets: Ints) -> Ints:
     """Spans from rows of start and end, which are token bounds."""
     spans = np.empty((len(offsets), 4), np.int64)
     token_at = np.zeros(len(codes) + 1, np.int64)
@@ -91,7 +94,7 @@ def given_spans(lexicon: Lexicon, folding: Array, codes: Array, bounds: Array, o
 
 
 @kernel()
-def _shapes(codes: Array, bounds: Array) -> Array:
+def _shapes(codes: Codes, bounds: Ints) -> Ints:
     """For each token, the scripts of its first and last character."""
     shapes = np.empty(len(bounds) - 1, np.int64)
     for token in range(len(shapes)):
@@ -100,7 +103,7 @@ def _shapes(codes: Array, bounds: Array) -> Array:
 
 
 @kernel()
-def _dictionary_marks(lexicon: Lexicon, spans: Array, tokens: int) -> Array:
+def _dictionary_marks(lexicon: Lexicon, spans: Ints, tokens: int) -> Ints:
     """For each token, the group, grade and end of the longest name that starts there, and of the
     longest that ends there with its start."""
     marks = np.zeros((tokens, 4), np.int64)
@@ -117,7 +120,7 @@ def _dictionary_marks(lexicon: Lexicon, spans: Array, tokens: int) -> Array:
 
 
 @kernel()
-def _token_features(codes: Array, tokens: Tokens, shapes: Array, marks: Array, used: Array) -> Array:
+def _token_features(codes: Codes, tokens: Tokens, shapes: Ints, marks: Ints, used: Mask) -> Ints32:
     bounds, words, tags = tokens.bounds, tokens.words, tokens.tags
     features = np.zeros((len(words), TOKEN_FEATURES), np.int32)
     for t in range(2, len(words) - 2):
@@ -142,9 +145,9 @@ def _token_features(codes: Array, tokens: Tokens, shapes: Array, marks: Array, u
             pair(tags[t + 1], tags[t + 2]),
             pair(tags[t], 8 * shapes[t] + min(end - start, 7)),
             (shapes[t - 1] << 16) + (shapes[t] << 8) + shapes[t + 1],
-            wide(codes[start]),
-            wide(codes[end - 1]),
-            wide(codes[bounds[t + 2] - 1]),
+            as_int64(codes[start]),
+            as_int64(codes[end - 1]),
+            as_int64(codes[bounds[t + 2] - 1]),
             pair(tags[t], 2 * marks[t, 0] + (marks[t, 1] == t + 1)),
             2 * marks[t, 2] + (marks[t, 3] == t),
         )
@@ -154,7 +157,7 @@ def _token_features(codes: Array, tokens: Tokens, shapes: Array, marks: Array, u
 
 
 @kernel()
-def describe(lexicon: Lexicon, codes: Array, tokens: Tokens, spans: Array) -> Features:
+def describe(lexicon: Lexicon, codes: Codes, tokens: Tokens, spans: Ints) -> Features:
     """The features of spans and of their tokens."""
     bounds, words, tags = tokens.bounds, tokens.words, tokens.tags
     shapes, marks = _shapes(codes, bounds), _dictionary_marks(lexicon, spans, len(words))
@@ -162,23 +165,23 @@ def describe(lexicon: Lexicon, codes: Array, tokens: Tokens, spans: Array) -> Fe
     for at in range(len(spans)):
         begin, last, name = spans[at, BEGIN], spans[at, END] - 1, spans[at, NAME]
         start, end = bounds[begin], bounds[last + 1]
-        leaf, grade = (wide(lexicon.types[name]), wide(lexicon.grades[name])) if name >= 0 else (0, 0)
+        leaf, grade = (as_int64(lexicon.types[name]), as_int64(lexicon.grades[name])) if name >= 0 else (0, 0)
         shape = parts = 0
         for t in range(begin, last + 1):
             used[t] = True
             shape = shape if t > begin and shapes[t] == shapes[t - 1] else pair(shape, shapes[t])
             parts = pair(parts, tags[t])
-        last_two = pair(wide(codes[end - 1]), wide(codes[end - 2]) * (end - start > 1))
+        last_two = pair(as_int64(codes[end - 1]), as_int64(codes[end - 2]) * (end - start > 1))
         known = 8 * GROUP_OF[leaf] + grade
         # Whether a listed name starts or ends with the span, and is shorter than it, the same or longer.
         opens = 4 * marks[begin, 0] + (marks[begin, 1] > last) + (marks[begin, 1] > last + 1)
         closes = 4 * marks[last, 2] + (marks[last, 3] <= begin) + (marks[last, 3] < begin)
         values = (
-            wide(codes[end - 1]),
+            as_int64(codes[end - 1]),
             last_two,
-            pair(last_two, wide(codes[end - 3]) * (end - start > 2)),
-            pair(words[last], wide(last > begin)),
-            pair(words[begin], wide(last > begin)),
+            pair(last_two, as_int64(codes[end - 3]) * (end - start > 2)),
+            pair(words[last], as_int64(last > begin)),
+            pair(words[begin], as_int64(last > begin)),
             shape,
             parts,
             8 * leaf + grade,
@@ -195,7 +198,7 @@ def describe(lexicon: Lexicon, codes: Array, tokens: Tokens, spans: Array) -> Fe
             pair(known, tags[last + 1] if grade else 0),
             pair(known, parts if grade and last - begin < 2 else 0),
             1024 * opens + closes,
-            pair(opens, wide(codes[end - 1])),
+            pair(opens, as_int64(codes[end - 1])),
         )
         for kind in range(SPAN_FEATURES):
             features[at, kind] = pair(values[kind], TOKEN_FEATURES + kind) & (SLOTS - 1)

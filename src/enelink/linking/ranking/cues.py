@@ -8,8 +8,9 @@ from enelink import data
 from enelink.kb.names import KNOWN, Lexicon
 from enelink.linking.groups import mask_under
 from enelink.linking.mentions.lexicon import longest_matches, small_lexicon
-from enelink.text.codes import Array, frozen
-from enelink.text.kernels import kernel, wide
+from enelink.text.arrays import Codes, Floats, Ints
+from enelink.text.codes import frozen
+from enelink.text.kernels import as_int64, kernel
 
 _AFTER, _BEFORE, _SENTENCE = range(3)
 _PLACES = {"after": _AFTER, "before": _BEFORE, "sentence": _SENTENCE}
@@ -20,12 +21,12 @@ class Cues(NamedTuple):
     """The rows of `cues.tsv`."""
 
     lexicon: Lexicon
-    rows: Array  # For each word, a bit for each row that lists it.
-    places: Array
-    weights: Array  # By leaf and row.
+    rows: Ints  # For each word, a bit for each row that lists it.
+    places: Ints
+    weights: Floats  # By leaf and row.
 
 
-def load_cues(folding: Array) -> Cues:
+def load_cues(folding: Ints) -> Cues:
     """The shipped cues, which are Japanese."""
     table = data.rows("ja/linking/cues.tsv")
     listed = [(word, 1 << row) for row, (*_, words) in enumerate(table) for word in words.split()]
@@ -39,7 +40,7 @@ def load_cues(folding: Array) -> Cues:
 
 
 @kernel()
-def sentence_bounds(codes: Array) -> Array:
+def sentence_bounds(codes: Codes) -> Ints:
     """For each character, the offsets at which its sentence starts and ends."""
     bounds, start = np.empty((len(codes), 2), np.int64), 0
     for at in range(len(codes)):
@@ -51,9 +52,11 @@ def sentence_bounds(codes: Array) -> Array:
 
 
 @kernel()
-def count_cues(cues: Cues, folding: Array, codes: Array, sentences: Array, offsets: Array) -> Array:
+def count_cues(cues: Cues, folding: Ints, codes: Codes, sentences: Ints, offsets: Ints) -> Floats:
     """How often each row of cues fires for each mention."""
-    matches = longest_matches(cues.lexicon, folding, codes, wide(KNOWN), np.ones(len(codes) + 1, np.bool_))
+    matches = longest_matches(
+        cues.lexicon, folding, codes, as_int64(KNOWN), np.ones(len(codes) + 1, np.bool_)
+    )
     counts, first = np.zeros((len(offsets), len(cues.places)), np.float32), 0
     for mention in range(len(offsets)):
         start, end = offsets[mention, 0], offsets[mention, 1]
@@ -75,7 +78,7 @@ def count_cues(cues: Cues, folding: Array, codes: Array, sentences: Array, offse
 
 
 @kernel(forceinline=True, fastmath=True)
-def cue_score(counts: Array, weights: Array) -> float:
+def cue_score(counts: Floats, weights: Floats) -> float:
     """What a mention's cues say for a leaf, given its rows of `count_cues` and of `Cues.weights`."""
     score = np.float32(0)
     for row in range(len(counts)):

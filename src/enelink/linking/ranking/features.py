@@ -8,13 +8,10 @@ import numpy as np
 
 from enelink import data
 from enelink.ene.hierarchy import CLASS_INDEX, CONCEPT, IGNORED
-from enelink.kb import names as by
-from enelink.kb.names import NO_ARTICLE
-from enelink.linking.candidates import sources as via
+from enelink.kb.names import NO_ARTICLE, WHOLE, Source
 from enelink.linking.candidates.sources import LINKS, ROW, SOURCES, VARIANT_LINKS, Mentions, pseudo_links
 from enelink.linking.groups import COMMON, GROUP_OF, GROUPS, LOCATION, PERSON
-from enelink.linking.ranking import context as fit
-from enelink.linking.ranking.context import Articles
+from enelink.linking.ranking.context import Articles, Fit
 from enelink.linking.ranking.cues import cue_score
 from enelink.linking.ranking.likeness import (
     COMPARED,
@@ -23,18 +20,29 @@ from enelink.linking.ranking.likeness import (
     same_but_for_width,
     same_start,
 )
-from enelink.text.codes import KANJI, Array, script
-from enelink.text.kernels import kernel, wide
+from enelink.text.arrays import Codes, Floats, Ints
+from enelink.text.codes import script
+from enelink.text.kernels import FALSE, as_int64, kernel
+from enelink.text.scripts import KANJI
 
-# The table starts with a feature for each bit of a candidate's sources. `F` gives each name its column.
-TABLE = data.rows("linking/ranker.tsv")
-FEATURES = len(TABLE)
-_Columns = namedtuple("_Columns", [name for name, _, _ in TABLE])  # type: ignore[misc]
+# Each source is a feature, and the others are those that the table lists. `F` gives each name its column.
+_SOURCES = [source.name.lower() for source in Source]
+FEATURE_NAMES = _SOURCES + [name for name, *_ in data.rows("linking/ranker.tsv") if name not in _SOURCES]
+FEATURES = len(FEATURE_NAMES)
+_Columns = namedtuple("_Columns", FEATURE_NAMES)  # type: ignore[misc]
 F: Any = _Columns(*range(FEATURES))
 
 _CONCEPT, _IGNORED = CLASS_INDEX[CONCEPT], CLASS_INDEX[IGNORED]
-_NAMED = by.WHOLE | by.LOOSE | by.LISTED | via.RESPELT
-_PARTIAL = by.HEAD | by.TAIL | by.EDITION | via.SAME_FIRST | via.SAME_LAST | via.STARTS_WITH | via.ENDS_WITH
+_NAMED = WHOLE | Source.LOOSE | Source.LISTED | Source.RESPELT
+_PARTIAL = (
+    Source.HEAD
+    | Source.TAIL
+    | Source.EDITION
+    | Source.SAME_FIRST
+    | Source.SAME_LAST
+    | Source.STARTS_WITH
+    | Source.ENDS_WITH
+)
 _ONE_CUE = 2.5  # One word of sport in a sentence does not make it a match report.
 _FINE = 5  # A hint that allows at most so many leaves counts for more.
 _COARSEST = 100  # A hint that allows so many leaves says less than the text does.
@@ -48,7 +56,7 @@ def _damped(count: float) -> float:
 
 @kernel(forceinline=True)
 def _name_features(
-    x: Array, candidate: Array, links: int, strength: float, named: bool, inlinks: int
+    x: Floats, candidate: Ints, links: int, strength: float, named: bool, inlinks: int
 ) -> None:
     """How the candidate came by the mention's name. `links` and `strength` are the mention's totals."""
     sources, own = candidate[SOURCES], candidate[LINKS]
@@ -71,7 +79,7 @@ def _name_features(
 
 
 @kernel(forceinline=True)
-def _spelling_features(x: Array, folding: Array, mention: Array, title: Array, titled: bool) -> None:
+def _spelling_features(x: Floats, folding: Ints, mention: Codes, title: Codes, titled: bool) -> None:
     """How alike the mention and the bare title are. The mention is `titled` if it is any page's title."""
     equal = same_but_for_width(folding, mention, title)
     shared = min(len(mention), len(title)) if equal else common_length(folding, mention, title)
@@ -93,72 +101,76 @@ def _spelling_features(x: Array, folding: Array, mention: Array, title: Array, t
 
 
 @kernel(forceinline=True)
-def _type_features(x: Array, leaf: int, sure: float, uses: Array, cues: float, best_cues: float) -> None:
+def _type_features(
+    x: Floats, leaf: int, type_confidence: float, group_probabilities: Floats, cues: float, best_cues: float
+) -> None:
     """How the candidate's type suits the mention's use. `best_cues` is the highest among its rivals."""
-    group, person = GROUP_OF[leaf], uses[PERSON]
-    x[F.use] = sure * np.log(0.03 + (uses[group] if group < GROUPS else 1.0)) * (cues <= 0)
-    x[F.use_if_short] = x[F.use] * x[F.short]
-    x[F.sure] = sure
+    group, person = GROUP_OF[leaf], group_probabilities[PERSON]
+    x[F.group_fit] = (
+        type_confidence * np.log(0.03 + (group_probabilities[group] if group < GROUPS else 1.0)) * (cues <= 0)
+    )
+    x[F.group_fit_if_short] = x[F.group_fit] * x[F.short]
+    x[F.type_confidence] = type_confidence
     x[F.person] = group == PERSON
     x[F.place] = group == LOCATION
     x[F.common_noun] = group == COMMON
     x[F.concept] = leaf == _CONCEPT
     x[F.ignored] = leaf == _IGNORED
-    x[F.outcued] = sure**2 * max(best_cues - cues, 0)
-    x[F.cued] = sure**2 * min(max(cues, 0), 5) * x[F.stem] * x[F.short]
-    x[F.team_in_report] = sure**2 * min(max(cues - _ONE_CUE, 0), 5) * x[F.team]
+    x[F.outcued] = type_confidence**2 * max(best_cues - cues, 0)
+    x[F.cued] = type_confidence**2 * min(max(cues, 0), 5) * x[F.stem] * x[F.short]
+    x[F.team_in_report] = type_confidence**2 * min(max(cues - _ONE_CUE, 0), 5) * x[F.team]
     x[F.person_follows] = x[F.antecedent] * (group == PERSON) * min(1.0, 0.5 + 2 * person)
-    x[F.address_ends_with] = x[F.ends_with] * (group == LOCATION) * uses[LOCATION]
-    x[F.person_by_part] = person * x[F.short] * max(x[F.last_part], x[F.first_part], x[F.head], x[F.tail])
+    x[F.address_ends_with] = x[F.ends_with] * (group == LOCATION) * group_probabilities[LOCATION]
+    x[F.person_by_part] = person * x[F.short] * max(x[F.last], x[F.first], x[F.head], x[F.tail])
 
 
 @kernel(forceinline=True)
-def _hint_features(x: Array, sure: float, suits: bool, leaves: int, rival_suits: bool) -> None:
+def _hint_features(x: Floats, type_confidence: float, suits: bool, leaves: int, rival_suits: bool) -> None:
     """How the candidate's type suits a given mention's, which allows so many `leaves`."""
-    x[F.hint_fits] = suits * sure * x[F.short] * (1 - x[F.partial])
-    x[F.hint_conflicts] = (not suits) * sure**2 * (1 + (leaves <= _FINE))
-    x[F.hint_prefers_rival] = (not suits) * sure * rival_suits * (1 + 1.5 * (leaves <= _FINE))
+    x[F.hint_fits] = suits * type_confidence * x[F.short] * (1 - x[F.partial])
+    x[F.hint_conflicts] = (not suits) * type_confidence**2 * (1 + (leaves <= _FINE))
+    x[F.hint_prefers_rival] = (not suits) * type_confidence * rival_suits * (1 + 1.5 * (leaves <= _FINE))
     if suits and leaves < _COARSEST:
-        x[F.use] = x[F.use_if_short] = x[F.outcued] = 0
+        x[F.group_fit] = x[F.group_fit_if_short] = x[F.outcued] = 0
 
 
 @kernel(forceinline=True)
-def _context_features(x: Array, seen: Array, year: int, narrow: bool, same_type: bool) -> None:
+def _context_features(x: Floats, seen: Floats, year: int, narrow: bool, same_type: bool) -> None:
     """How the candidate fits the passage. It is `narrow` beside a common noun's own article."""
-    terms, unseen = max(seen[fit.TITLE_TERMS], 1.0), seen[fit.TITLE_TERMS] - seen[fit.TITLE_IN_PASSAGE]
-    x[F.passage_terms] = _damped(seen[fit.PASSAGE_TERMS])
-    x[F.sentence_terms] = _damped(seen[fit.SENTENCE_TERMS])
-    x[F.title_in_passage] = seen[fit.TITLE_IN_PASSAGE] / terms
-    x[F.title_in_sentence] = seen[fit.TITLE_IN_SENTENCE] / terms
+    terms, unseen = max(seen[Fit.TITLE_TERMS], 1.0), seen[Fit.TITLE_TERMS] - seen[Fit.TITLE_IN_PASSAGE]
+    x[F.passage_terms] = _damped(seen[Fit.PASSAGE_TERMS])
+    x[F.sentence_terms] = _damped(seen[Fit.SENTENCE_TERMS])
+    x[F.title_in_passage] = seen[Fit.TITLE_IN_PASSAGE] / terms
+    x[F.title_in_sentence] = seen[Fit.TITLE_IN_SENTENCE] / terms
     x[F.title_not_in_passage] = _damped(unseen) * (1 - x[F.linked])
-    x[F.whole_title_in_passage] = (seen[fit.TITLE_TERMS] > 0) & (unseen == 0)
-    x[F.title_uses] = _damped(seen[fit.TITLE_USES]) * x[F.whole_title_in_passage]
-    x[F.links_to_entities] = _damped(seen[fit.LINKS_OUT])
-    x[F.linked_from_entities] = seen[fit.LINKED_TO]
-    x[F.named_elsewhere] = seen[fit.ELSEWHERE]
-    x[F.home_in_view] = seen[fit.HOME_IN_VIEW]
+    x[F.whole_title_in_passage] = (seen[Fit.TITLE_TERMS] > 0) & (unseen == 0)
+    x[F.title_uses] = _damped(seen[Fit.TITLE_USES]) * x[F.whole_title_in_passage]
+    x[F.links_to_entities] = _damped(seen[Fit.LINKS_OUT])
+    x[F.linked_from_entities] = seen[Fit.LINKED_TO]
+    x[F.named_elsewhere] = seen[Fit.ELSEWHERE]
+    x[F.country_in_passage] = seen[Fit.COUNTRY_IN_PASSAGE]
     support = (
-        seen[fit.HOME_IN_VIEW] + seen[fit.LINKS_OUT] + x[F.antecedent] + x[F.dated_edition] + x[F.of_topic]
+        seen[Fit.COUNTRY_IN_PASSAGE] + seen[Fit.LINKS_OUT] + x[F.antecedent] + x[F.dated] + x[F.of_topic]
     )
     x[F.beside_common_noun] = narrow & (support == 0)
-    x[F.too_specific] = x[F.beside_common_noun] * seen[fit.HAS_HOME] * same_type
-    x[F.specific_and_at_home] = (narrow & same_type) * seen[fit.HOME_IN_VIEW] * (1 - x[F.short])
-    x[F.year_absent] = (year > 0) * (1 - seen[fit.YEAR_IN_PASSAGE]) * (1 - x[F.written_as_title])
+    x[F.too_specific] = x[F.beside_common_noun] * seen[Fit.HAS_COUNTRY] * same_type
+    x[F.specific_in_country] = (narrow & same_type) * seen[Fit.COUNTRY_IN_PASSAGE] * (1 - x[F.short])
+    x[F.year_absent] = (year > 0) * (1 - seen[Fit.YEAR_IN_PASSAGE]) * (1 - x[F.written_as_title])
     dated = max(1 - x[F.partial], x[F.edition], x[F.tail])
-    x[F.year_in_passage] = seen[fit.YEAR_IN_PASSAGE] * dated
-    x[F.year_nearest] = seen[fit.YEAR_NEAREST] * dated
-    x[F.year_in_sentence] = seen[fit.YEAR_IN_SENTENCE] * dated
+    x[F.year_in_passage] = seen[Fit.YEAR_IN_PASSAGE] * dated
+    x[F.year_nearest] = seen[Fit.YEAR_NEAREST] * dated
+    x[F.year_in_sentence] = seen[Fit.YEAR_IN_SENTENCE] * dated
 
 
 @kernel(forceinline=True)
-def _nil_features(x: Array, nil: Array, links: int, person: float, length: int, weak_candidates: int) -> None:
+def _nil_features(x: Floats, nil: Ints, links: int, person: float, length: int, weak_candidates: int) -> None:
     x[F.nil] = 1
     x[F.nil_link_share] = nil[LINKS] / (links + 0.5)
     x[F.nil_links] = _damped(nil[LINKS])
     x[F.nil_person] = person
-    x[F.nil_antecedent] = person * (nil[SOURCES] & via.NEAREST > 0)
-    x[F.nil_abbreviates] = nil[SOURCES] & via.ABBREVIATES > 0
-    x[F.nil_known] = nil[SOURCES] & by.WHOLE > 0
+    x[F.nil_antecedent] = person * (nil[SOURCES] & Source.NEAREST > 0)
+    x[F.nil_abbreviates] = nil[SOURCES] & Source.ABBREVIATES > 0
+    x[F.nil_known] = nil[SOURCES] & WHOLE > 0
     x[F.nil_length] = np.log(length)
     x[F.nil_many_weak_candidates] = _damped(weak_candidates)
 
@@ -166,58 +178,68 @@ def _nil_features(x: Array, nil: Array, links: int, person: float, length: int, 
 @kernel()
 def describe(
     articles: Articles,
-    folding: Array,
-    codes: Array,
+    folding: Ints,
+    codes: Codes,
     mentions: Mentions,
-    tables: Array,
-    firsts: Array,
-    fits: Array,
-    cue_counts: Array,
-    cue_weights: Array,
-) -> Array:
+    candidates: Ints,
+    candidate_starts: Ints,
+    fits: Floats,
+    cue_counts: Floats,
+    cue_weights: Floats,
+) -> Floats:
     """A row of features for each row of `context.fits`."""
-    out, types = np.zeros((firsts[-1], FEATURES), np.float32), articles.types
+    out, types = np.zeros((candidate_starts[-1], FEATURES), np.float32), articles.types
     title = np.empty(COMPARED, np.uint32)
-    cues, suits = np.zeros(tables.shape[1]), np.zeros(tables.shape[1], np.bool_)
-    for mention in range(len(tables)):
-        table, first, count = tables[mention], firsts[mention], firsts[mention + 1] - firsts[mention]
-        start, end, uses = mentions.offsets[mention, 0], mentions.offsets[mention, 1], mentions.uses[mention]
+    cues, suits = np.zeros(candidates.shape[1]), np.zeros(candidates.shape[1], np.bool_)
+    for mention in range(len(candidates)):
+        table, first, count = (
+            candidates[mention],
+            candidate_starts[mention],
+            candidate_starts[mention + 1] - candidate_starts[mention],
+        )
+        start, end, group_probabilities = (
+            mentions.offsets[mention, 0],
+            mentions.offsets[mention, 1],
+            mentions.group_probabilities[mention],
+        )
         hint, hinted = mentions.hint_masks[mentions.hints[mention]], mentions.hints[mention] > 0
-        links, strength, generic, named, titled = wide(0), 0.0, NO_ARTICLE, count < 0, count < 0
-        best_cues, rival_suits, leaves = 0.0, count < 0, wide(np.count_nonzero(hint)) if hinted else 0
+        links, strength, generic, named, titled = as_int64(0), 0.0, NO_ARTICLE, FALSE, FALSE
+        best_cues, rival_suits, leaves = 0.0, FALSE, as_int64(np.count_nonzero(hint)) if hinted else 0
         for at in range(count):
             sources, row = table[at, SOURCES], table[at, ROW]
-            links += table[at, LINKS] * (sources & via.DATED == 0)
+            links += table[at, LINKS] * (sources & Source.DATED == 0)
             strength += table[at, LINKS] + pseudo_links(sources)
             if at == 0:
                 continue
-            leaf, sure = types[row, 0], articles.confidence[row, 0]
+            leaf, type_confidence = types[row, 0], articles.type_confidence[row, 0]
             cues[at] = cue_score(cue_counts[mention], cue_weights[leaf])
-            suits[at] = hint[leaf] or (sure < 0.7 and hint[types[row, 1]])
+            suits[at] = hint[leaf] or (type_confidence < 0.7 and hint[types[row, 1]])
             whole = (sources & _NAMED > 0) | (table[at, LINKS] > 0)
-            named, titled = named | whole, titled | (sources & (by.TITLE | by.REDIRECT) > 0)
-            if whole or sources & (by.STEM | by.TEAM | via.ANTECEDENT | via.SHORTENED):
-                best_cues, rival_suits = max(best_cues, cues[at] * sure), rival_suits | suits[at]
-            if sources & by.TITLE and GROUP_OF[leaf] >= COMMON and sure > 0.6:
+            named, titled = named | whole, titled | (sources & (Source.TITLE | Source.REDIRECT) > 0)
+            if whole or sources & (Source.STEM | Source.TEAM | Source.ANTECEDENT | Source.SHORTENED):
+                best_cues, rival_suits = max(best_cues, cues[at] * type_confidence), rival_suits | suits[at]
+            if sources & Source.TITLE and GROUP_OF[leaf] >= COMMON and type_confidence > 0.6:
                 generic = row
-        _nil_features(out[first], table[0], links, uses[PERSON], end - start, (count - 1) * (not named))
+        _nil_features(
+            out[first], table[0], links, group_probabilities[PERSON], end - start, (count - 1) * (not named)
+        )
         out[first, F.nil_titled], out[first, F.nil_named] = titled, named
         out[first, F.nil_known] *= not named
         out[first, F.nil_in_raw_text] = not (named or mentions.given)
         out[first, F.nil_antecedent] *= 1 - 0.5 * titled
         for at in range(1, count):
             x, row = out[first + at], table[at, ROW]
-            leaf, sure = types[row, 0], articles.confidence[row, 0]
+            leaf, type_confidence = types[row, 0], articles.type_confidence[row, 0]
             _name_features(x, table[at], links, strength, named, articles.inlinks[row])
             length = read_bare(
                 title, articles.titles[articles.title_starts[row] : articles.title_starts[row + 1]]
             )
             _spelling_features(x, folding, codes[start : min(end, start + COMPARED)], title[:length], titled)
-            x[F.famous] = articles.famous[row]
-            x[F.famous_if_short] = x[F.famous] * x[F.short]
-            _type_features(x, leaf, sure, uses, cues[at], best_cues)
+            x[F.in_gazetteer] = articles.in_gazetteer[row]
+            x[F.in_gazetteer_if_short] = x[F.in_gazetteer] * x[F.short]
+            _type_features(x, leaf, type_confidence, group_probabilities, cues[at], best_cues)
             if hinted:
-                _hint_features(x, sure, suits[at], leaves, rival_suits)
+                _hint_features(x, type_confidence, suits[at], leaves, rival_suits)
             narrow = (generic != NO_ARTICLE) & (generic != row)
             _context_features(x, fits[first + at], articles.years[row], narrow, leaf == types[generic, 0])
     return out
