@@ -30,6 +30,7 @@ DATA = Path(__file__).parents[2] / "shared" / "data"
 DUMPS = sorted((DATA / "jawiki").glob("*.xml.bz2"))
 PAGE = re.compile(r"  <page>\s*<title>(.*?)</title>.*?</page>\n", re.DOTALL)
 DATE = re.compile(r"(紀元前)?\d+(年|年代|年度|世紀|千年紀|月|月\d+日)|.*\d年 ?\(.*\)")
+GIVEN = ("accuracy", "candidate_recall", "calibration_error", "mentions")
 
 
 def bucket(name, buckets):
@@ -56,23 +57,40 @@ def build_without(folder, emptied, removed):
     return enelink.load(build(Inputs([folder / dump.stem for dump in DUMPS]), folder / "kb"))
 
 
-def left_out_articles(kb, part):
-    """Articles with their links as gold mentions, without the links to dates or to no article."""
-    documents = []
-    for piece in partition([DATA / "jawiki" / "articles.xml.bz2"]):
-        for page in (page for batch in scan_partition(piece, 1.0) for page in batch.texts.to_pylist()):
-            if bucket(page["title"], 10) == ("test", "dev").index(part):
-                mentions = [
-                    enelink.Mention(link["start"], link["end"], "", None, entity.redirect_to or entity.title)
-                    for link in page["links"]
-                    if 0 <= link["start"] < link["end"] and not DATE.fullmatch(link["target"])
-                    if (entity := kb.entity(link["target"]))
-                ]
-                documents.append(enelink.Document(page["text"], mentions, page["title"]))
-    return documents
+def article_pages(part):
+    """The real articles of a part, with their text and links."""
+    pieces = partition([DATA / "jawiki" / "articles.xml.bz2"])
+    pages = (
+        page for piece in pieces for batch in scan_partition(piece, 1.0) for page in batch.texts.to_pylist()
+    )
+    return [page for page in pages if bucket(page["title"], 10) == ("test", "dev").index(part)]
+
+
+def with_gold_links(kb, page):
+    """An article with its links as mentions, without the links to dates or to no article."""
+    mentions = [
+        enelink.Mention(link["start"], link["end"], "", None, entity.redirect_to or entity.title)
+        for link in page["links"]
+        if 0 <= link["start"] < link["end"] and not DATE.fullmatch(link["target"])
+        if (entity := kb.entity(link["target"]))
+    ]
+    return enelink.Document(page["text"], mentions, page["title"])
+
+
+def title_look_up(kb, document):
+    """The simplest baseline: each span gets the article that has its text as a title."""
+
+    def answer(mention):
+        entity = kb.entity(text := document.text[mention.start : mention.end])
+        title = entity and (entity.redirect_to or entity.title)
+        return mention._replace(text=text, title=title, confidence=1.0, candidates=())
+
+    return enelink.Document(document.text, list(map(answer, document.mentions)))
 
 
 def link_given(kb, documents, method="default"):
+    if method == "title look-up":
+        return [title_look_up(kb, document) for document in documents]
     spans = [enelink.Document(d.text, [m._replace(title=None) for m in d.mentions]) for d in documents]
     return list(kb.link_many(spans, given=True, method=method, candidates=ALL_CANDIDATES))
 
@@ -98,33 +116,17 @@ def measure_docred(kb, part, folder):
     gold = corpus("linked-docred", part)
     untyped = [enelink.Document(d.text, [m._replace(type=None) for m in d.mentions]) for d in gold]
     for method in ("anchor-prior", "typed-prior", "dictionary", "default"):
-        report = evaluate_links(kb, gold, method=method)["given_spans"]
-        show(
-            f"linked-docred, {method}",
-            report,
-            "accuracy",
-            "candidate_recall",
-            "calibration_error",
-            "mentions",
-        )
+        show(f"linked-docred, {method}", evaluate_links(kb, gold, method=method)["given_spans"], *GIVEN)
     show("linked-docred, default, without its types", evaluate_links(kb, untyped)["given_spans"], "accuracy")
 
 
 def measure_links(kb, part, folder):
-    gold = left_out_articles(kb, part)
+    gold = [with_gold_links(kb, page) for page in article_pages(part)]
     titles = {document.id for document in gold}
     smaller = build_without(folder / "left-out", titles, set())
-    for method in ("anchor-prior", "default"):
+    for method in ("anchor-prior", "title look-up", "dictionary", "default"):
         linked = link_given(smaller, gold, method)
-        report = given_scores(gold, linked)
-        show(
-            f"left-out articles, {method}",
-            report,
-            "accuracy",
-            "candidate_recall",
-            "calibration_error",
-            "mentions",
-        )
+        show(f"left-out articles, {method}", given_scores(gold, linked), *GIVEN)
         show(
             f"left-out articles, {method}, piped", given_scores(*piped(gold, linked)), "accuracy", "mentions"
         )
