@@ -9,14 +9,18 @@ import gzip
 import hashlib
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+
+REFUSAL = b"<head><style>p {}</style></head><p>Please respect\nour robot&#32;policy.\x1b</p>"
 
 
 class Request(NamedTuple):
     method: str
     path: str
     range: str | None
+    agent: str
 
 
 def sql_dump(table, columns, rows, separator=","):
@@ -37,13 +41,15 @@ class Mirror:
     """Serves `files`, by path, with a listing for each folder, and notes each request in `requests`.
 
     `drop_after` closes the connection after that many bytes of a compressed file, the next `drops` times.
-    `refusals` are (status, Retry-After) answers that come before any other.
+    `refusals` are (status, Retry-After) answers that come before any other; a status of 0 hangs up.
+    `rate` limits each connection's bytes a second, and a path in `gates` waits for that event.
     """
 
     def __init__(self):
         self.files, self.requests, self.refusals = {}, [], []
         self.drop_after, self.drops = None, float("inf")
         self.ignores_range, self.allows_head = False, True
+        self.absent_status, self.rate, self.gates = 404, None, {}
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.mirror = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -100,17 +106,19 @@ class Mirror:
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         mirror, wanted = self.server.mirror, self.headers["Range"]
-        mirror.requests.append(Request(self.command, self.path, wanted))
+        mirror.requests.append(Request(self.command, self.path, wanted, self.headers["User-Agent"]))
         data = mirror.contents(self.path)
         if "enelink" not in self.headers.get("User-Agent", ""):
             self._answer(403)
         elif mirror.refusals:
             status, retry_after = mirror.refusals.pop(0)
-            self._answer(status, **({"Retry-After": retry_after} if retry_after else {}))
+            if status:
+                headers = {"Retry-After": retry_after} if retry_after else {}
+                self._answer(status, REFUSAL if status == 403 else b"", **headers)
         elif self.command == "HEAD" and not mirror.allows_head:
             self._answer(405)
         elif data is None:
-            self._answer(404)
+            self._answer(mirror.absent_status, REFUSAL)
         elif wanted and not mirror.ignores_range:
             start = int(wanted.removeprefix("bytes=").removesuffix("-"))
             span = {"Content-Range": f"bytes {start}-{len(data) - 1}/{len(data)}"}
@@ -129,7 +137,13 @@ class _Handler(BaseHTTPRequestHandler):
         if self.command == "GET" and body:
             if mirror.drop_after is not None and mirror.drops and self.path.endswith((".bz2", ".gz")):
                 body, mirror.drops = body[: mirror.drop_after], mirror.drops - 1
-            self.wfile.write(body)
+            if gate := mirror.gates.get(self.path):
+                gate.wait()
+            began = time.monotonic()
+            for start in range(0, len(body), 1 << 16):
+                if mirror.rate:
+                    time.sleep(max(0, began + start / mirror.rate - time.monotonic()))
+                self.wfile.write(body[start : start + (1 << 16)])
 
     def log_message(self, *_):
         pass

@@ -14,7 +14,7 @@ LAYERS = [
     "classify",
     "kb",
     "wiki corpus",
-    "text ene workers",
+    "text ene workers resources",
     "data errors",
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}

@@ -8,6 +8,10 @@ class EnelinkError(Exception):
     """Bad input or a bad state. The message names the file and the cause, and needs no traceback."""
 
 
+class Retryable(EnelinkError):
+    """The fault does not lie with the input, so the same command may succeed later."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a module that only an optional extra installs, or say how to install it."""
     try:

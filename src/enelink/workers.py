@@ -12,18 +12,13 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from enelink.errors import EnelinkError, import_extra
+from enelink.errors import EnelinkError, Retryable, import_extra
 
 _SECONDS_TO_CONNECT = 10
 
 
-class WorkersFailed(EnelinkError):
-    """The fault lies with the workers and not with the input, so the same job may succeed later."""
-
-
-def all_cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+class WorkersFailed(Retryable):
+    """A worker or the scheduler failed."""
 
 
 def start_worker(*lifelines: Connection) -> None:

@@ -1,15 +1,17 @@
 import bz2
 import shutil
+import threading
 from types import SimpleNamespace
 
 import pytest
 from commands import enelink as run
 from commands import refusal, succeeds
+from dumps import write_dump
 from mirror import Mirror, page_props_dump, sql_dump
 
 import enelink
 from enelink.build import fetching, pipeline
-from enelink.wiki import releases
+from enelink.wiki import releases, tables
 
 DBPEDIA = (
     "<http://dbpedia.org/resource/Paris> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> "
@@ -52,7 +54,8 @@ def command(mirror, seeds, tmp_path):
 def no_build(monkeypatch):
     """Stops each build as soon as its download is done."""
 
-    def stop(*_):
+    def stop(_writer, _workers, incoming, *_):
+        list(incoming.arrivals)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(pipeline, "_run_stages", stop)
@@ -86,10 +89,10 @@ def test_earlier_dumps_leave_the_cache_but_never_a_folder_of_the_users(mirror, c
         run(*command, *options)
     (cache / "jawiki-20250101-pages.xml.bz2").write_bytes(b"another wiki")
     (cache / "eowiki-20250101-pages.xml.bz2.part").write_bytes(b"abandoned")
-    mirror.add_export("2026-02-01", [mirror.dump], wiki="eowiki")
+    mirror.add_export("2026-04-01", [mirror.dump], wiki="eowiki")
     for options in ([], ["--downloads", own]):
         run(*command, *options)
-    newest = {"eowiki-2026-02-01-p1p1.xml.bz2", "eowiki-20260101-page_props.sql.gz"}
+    newest = {"eowiki-2026-04-01-p1p1.xml.bz2", "eowiki-20260101-page_props.sql.gz"}
     assert {path.name for path in cache.glob("*wiki*")} == newest | {"jawiki-20250101-pages.xml.bz2"}
     assert len(list(own.glob("*wiki*"))) == 3
     run(*command, "--date", "20260101")
@@ -121,3 +124,40 @@ def test_what_can_be_refused_is_refused_before_any_request(mirror, command, tmp_
     assert "no such file" in refusal(*command, "--page-props", tmp_path / "absent")
     assert "--seeds" in refusal("build", "--mirror", mirror.url, "--wiki", "eowiki")
     assert mirror.requests == []
+
+
+@pytest.fixture
+def late_part(mirror, tmp_path):
+    """The path of a part that comes first in the dump and last in the download."""
+    small = write_dump(tmp_path / "small.bz2", {"Romo": "Urbo apud [[Parizo]]."}, language="eo", first_id=90)
+    parts = [small.read_bytes(), mirror.dump]
+    return mirror.add_monthly("20260201", parts, page_props=page_props_dump({1: 90}), wiki="eowiki")[0]
+
+
+def test_a_part_is_read_while_another_is_still_to_come(
+    mirror, command, late_part, seeds, tmp_path, monkeypatch
+):
+    gate, scan = mirror.gates.setdefault(late_part, threading.Event()), tables.scan_partition
+    monkeypatch.setattr(tables, "scan_partition", lambda *it: gate.set() or scan(*it))
+    succeeds(*command, "--downloads", tmp_path / "files")
+    dumps, (props,) = (sorted((tmp_path / "files").glob(pattern)) for pattern in ("*.bz2", "*.gz"))
+    succeeds("build", *dumps, "--page-props", props, "--seeds", seeds, "--out", tmp_path / "local")
+    assert enelink.load(tmp_path / "out/kb").info["file"] == enelink.load(tmp_path / "local").info["file"]
+
+
+def test_a_failed_download_keeps_the_parts_that_were_read(mirror, command, late_part, monkeypatch):
+    gate, scan, scanned = mirror.gates.setdefault(late_part, threading.Event()), tables.scan_partition, []
+    monkeypatch.setattr(tables, "scan_partition", lambda *it: gate.set() or scanned.append(it) or scan(*it))
+    good, mirror.files[late_part] = mirror.files[late_part], bytes(len(mirror.files[late_part]))
+    result = run(*command)
+    assert result.status == 1 and "checksum" in result.stderr and "the same command goes on" in result.stderr
+    mirror.files[late_part] = good
+    assert "going on from" in succeeds(*command).stderr
+    assert len(scanned) == 2
+
+
+def test_wikidata_ids_are_never_lost_silently(mirror, command, no_build, monkeypatch):
+    monkeypatch.setenv("ENELINK_CONTACT", "https://example.org/kb")
+    mirror.add_monthly("20260101", [mirror.dump], wiki="eowiki")
+    assert "there will be no Wikidata ids" in run(*command).stderr
+    assert "https://example.org/kb" in mirror.requests[-1].agent

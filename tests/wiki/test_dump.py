@@ -1,9 +1,11 @@
 import bz2
 import gzip
+import io
 import pickle
 import random
-from itertools import chain
+from itertools import chain, pairwise, permutations
 
+import numpy as np
 import pytest
 from dumps import FOOTER, header, page_xml, write_dump
 from hypothesis import given
@@ -65,13 +67,50 @@ def test_blocks_decompress_to_what_was_compressed(tmp_path_factory, streams):
     path = tmp_path_factory.getbasetemp() / "streams.bz2"
     path.write_bytes(b"".join(map(bz2.compress, streams)))
     with path.open("rb") as file:
-        assert [bzip2.decompress(block) for _, block in bzip2.blocks(file, 0)] == list(filter(None, streams))
+        assert [block for _, block in bzip2.blocks(file, 0)] == list(filter(None, streams))
 
 
 def test_blocks_go_on_from_one_window_to_the_next(files, monkeypatch):
     monkeypatch.setattr(bzip2, "_WINDOW", 150_001)
     with (files / "single.bz2").open("rb") as file:
-        assert b"".join(bzip2.decompress(block) for _, block in bzip2.blocks(file, 0)) == XML
+        assert b"".join(block for _, block in bzip2.blocks(file, 0)) == XML
+
+
+def spelling(mark):
+    """Data whose block holds a mark, in the bitmap of the bytes that it uses."""
+    used = [0x40 + bit for bit in range(48) if mark >> 47 - bit & 1]
+    return bytes(used) * 20
+
+
+@pytest.mark.parametrize("mark", [bzip2.BLOCK_MARK, bzip2.END_MARK], ids=["block", "end"])
+def test_a_mark_inside_compressed_data_is_passed_over(mark, capfd):
+    streams = [b"first", spelling(mark), b"between", spelling(mark)]
+    data = b"".join(map(bz2.compress, streams))
+    assert len(bzip2._find_marks(np.frombuffer(data, np.uint8))) == 2 * len(streams) + 2
+    whole = list(bzip2.blocks(io.BytesIO(data), 0))
+    assert [block for _, block in whole] == streams
+    for start in range(1, len(data)):
+        assert list(bzip2.blocks(io.BytesIO(data), start)) == [it for it in whole if it[0] >= start]
+    assert bzip2.last_blocks(io.BytesIO(data)).endswith(streams[-1])
+    assert capfd.readouterr().err == ""
+
+
+def test_a_file_splits_just_after_the_first_bits_of_a_block():
+    data = bz2.compress(XML, 1)
+    places = [place for place, _ in bzip2.blocks(io.BytesIO(data), 0)]
+    for place, following in pairwise(places):
+        assert next(bzip2.blocks(io.BytesIO(data), place + 1))[0] == following
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_a_history_gives_its_newest_revision(tmp_path, order):
+    history = [(900, "2004", "輸入"), (99, "2024", "旧"), (100, "2024", "新")]
+    revision = "<revision><id>{}</id><timestamp>{}-01-01T00:00:00Z</timestamp><text>{}</text></revision>"
+    revisions = "".join(revision.format(*history[at]) for at in order)
+    (path := tmp_path / "dump.xml").write_text(
+        f"{header()}<page><title>甲</title><ns>0</ns><id>1</id>{revisions}</page>{FOOTER}", "utf-8"
+    )
+    assert read(path)[0].wikitext.decode() == "新"
 
 
 def test_a_damaged_bit_never_changes_the_pages_unnoticed(tmp_path, capfd):

@@ -5,7 +5,7 @@ import pytest
 from dumps import write_dump
 
 from enelink.wiki.dump import partition
-from enelink.wiki.tables import CATEGORIES, LINKS, PAGES, TEXTS, scan_partition
+from enelink.wiki.tables import CATEGORIES, LINKS, PAGES, TEMPLATE_REDIRECTS, TEXTS, scan_partition
 
 WIKI = {
     "楽天グループ": """{{基礎情報 会社
@@ -38,7 +38,26 @@ def tables(tmp_path):
 
 def test_schemas(tables):
     for pages in (WIKI, {"空": ""}, {"Category:空": ""}):
-        assert [table.schema for table in tables(pages)] == [PAGES, CATEGORIES, LINKS, TEXTS]
+        assert [table.schema for table in tables(pages)] == [
+            PAGES,
+            CATEGORIES,
+            LINKS,
+            TEXTS,
+            TEMPLATE_REDIRECTS,
+        ]
+
+
+@pytest.mark.parametrize(
+    ("opening", "readings"),
+    [
+        ("'''{{ruby|高橋 葉介|たかはし ようすけ}}'''は漫画家。", ["たかはしようすけ"]),
+        ("{{ルビ|'''高橋'''|たかはし}} {{Ruby|'''葉介'''|ようすけ}}は漫画家。", ["たかはしようすけ"]),
+        ("'''高橋 {{ruby|葉介|ようすけ}}'''は漫画家。", []),
+    ],
+)
+def test_rubies_give_the_titles_reading(tables, opening, readings):
+    (page,) = tables({"高橋葉介": opening})[0].to_pylist()
+    assert (page["first_sentence"], page["readings"]) == ("高橋 葉介は漫画家。", readings)
 
 
 def test_an_article(tables):
@@ -50,6 +69,7 @@ def test_an_article(tables):
         "redirect": None,
         "section": "",
         "disambiguation": False,
+        "lowercase": False,
         "categories": ["日本の企業"],
         "infobox": ["基礎情報 会社"],
         "templates": ["Company-stub"],
@@ -65,7 +85,7 @@ def test_an_article(tables):
 
 
 def test_other_pages(tables):
-    pages, categories, _, _ = tables(WIKI)
+    pages, categories, *_ = tables(WIKI)
     _, redirect, listing, empty = pages.to_pylist()
     assert [redirect[key] for key in ("redirect", "section", "categories")] == [
         "楽天グループ",
@@ -91,7 +111,7 @@ def test_disambiguation_marks(tables, title, wikitext, expected):
 
 
 def test_texts_hold_exactly_the_links_that_are_counted(tables):
-    _, _, links, texts = tables(WIKI)
+    _, _, links, texts, _ = tables(WIKI)
     counts = {(row["anchor"], row["target"]): row["count"] for row in links.to_pylist()}
     assert counts == {("東京都", "東京都"): 1, ("東京", "東京都"): 1, ("企業", "企業"): 2}
     (page,) = texts.to_pylist()

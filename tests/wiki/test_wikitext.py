@@ -3,6 +3,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from enelink.classify.rules import all_rules
 from enelink.wiki import wikitext as scanner
 from enelink.wiki.dump import Site
 from enelink.wiki.titles import normalize_title, normalize_titles
@@ -51,6 +52,16 @@ def column(name, wikitext):
         ("{{ruby|漢字|かんじ}}<ruby>空<rp>(</rp><rt>そら</rt></ruby>", "漢字空"),
         ("{{生年月日と年齢|1950|1|2}}{{!}}", "1950年1月2日|"),
         ("{{columns-list|2|\n* 甲\n* 乙\n}}", "甲\n乙"),
+        ("人口は{{formatnum:12345}}人{{FORMATNUM:{{nts|6}}|R}}{{#if:a|b}}", "人口は12345人6"),
+        ("{{convert|30|to|40|m|ft}}、{{Convert|3| x |4|m|abbr=on}}", "30〜40m、3×4m"),
+        ("{{convert|30|km|mi|0}}と{{convert|5|ft|6|in|m}}", "30kmと5ft6in"),
+        ("{{Quote|text=甲|author=乙}}{{Quote\n| quote = 丙}}{{Quote|丁|戊}}", "甲 丙丁"),
+        ("{{Lang|en|text=one}}{{lang-en|text=two}}{{lang|en|three|text= }}", "onetwothree"),
+        ("{{Hlist|style=x|甲|乙}}と{{Ubl|1|2|3|4|5|6|7|8|[[九]]}}", "甲、乙と1、2、3、4、5、6、7、8、九"),
+        ("{{Snamei||Felis}}と{{Snamei|Canis}}と{{Snamei|熊|Ursus}}", "FelisとCanisとUrsus"),
+        ("{{by|2005}}と{{by|2006年}}", "2005年と2006年"),
+        ("''A'''sは'''B'''", "A'sはB"),
+        ("'''Bz''''と'''''甲'''''<ref>''乙'''</ref>", "Bz'と甲"),
         ("[[閉じない {{これも a|b", "[[閉じない {{これも a|b"),
         ("{{Box|[[閉じない}}本文]]", "本文]]"),
         ("", ""),
@@ -76,6 +87,45 @@ def test_plain_text(wikitext, text):
 )
 def test_links(wikitext, expected):
     assert links(wikitext) == expected
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "bold"),
+    [("''A'''sは'''B'''", ["B"]), ("'''甲'''と''乙\n'''丙", ["甲"]), ("'''甲'''は l'''eau''", ["甲"])],
+)
+def test_bold_names(wikitext, bold):
+    assert column("bold", wikitext) == bold
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "lowercase"),
+    [
+        *[(it, True) for it in ("{{小文字}}", "{{小文字|title=iPhone}}", "{{lowercase title}}")],
+        *[(f"{{{{DISPLAYTITLE:{it}}}}}", True) for it in ("iPhone", " ''iPhone''|noerror", "<i>eBay</i>")],
+        *[(it, False) for it in ("{{DISPLAYTITLE:''Nature''}}", "{{DISPLAYTITLE:}}", "小文字")],
+    ],
+)
+def test_a_title_with_a_small_first_letter(wikitext, lowercase):
+    assert (scan([wikitext]).lowercase[0], column("templates", wikitext)) == (lowercase, [])
+
+
+def test_a_call_for_disambiguation_does_not_make_a_disambiguation_page():
+    calls = [
+        "Disambiguation needed",
+        "disambiguation_needed|date=1",
+        "要曖昧さ回避",
+        "Incomplete disambiguation",
+    ]
+    marks = ["Aimai", "Disambig", "Disambiguation", "School disambiguation", "人名の曖昧さ回避"]
+    found = scan([f"{{{{{name}}}}}" for name in calls + marks]).disambiguation
+    assert found.tolist() == [False] * len(calls) + [True] * len(marks)
+
+
+def test_every_template_with_a_rule_reaches_the_classifier():
+    names = [rule.pattern for rule in all_rules() if rule.source == "infobox"]
+    markup = scan([f"{{{{{name}|1}}}}" for name in names])
+    found = zip(names, markup.infobox.to_pylist(), markup.templates.to_pylist(), strict=True)
+    assert [name for name, infobox, others in found if not infobox + others] == []
 
 
 def test_categories():
@@ -142,6 +192,7 @@ MARKUP = [
         ";",
     ],
     *["[http://a ", "Category:", "File:", "{{lang|en|", "{{読み仮名|", "{{仮リンク|", "label=", "{{Infobox|"],
+    *["{{formatnum:", "{{convert|1|to|", "{{ubl|", "{{ruby|", "{{snamei|", "text="],
     *["a", "é", "日", "😀", "[[甲]]", "[[乙|"],
 ]
 pages = st.lists(st.sampled_from(MARKUP), max_size=40).map("".join)
@@ -180,6 +231,7 @@ def test_offsets_are_exact_and_no_page_affects_another(wikitexts):
             for mark in ("[[", "{{", "<ref>", "<nowiki>", "<math>", "<b ", "&", "'", "=", "[http://", "__A")
         ],
         *[("[[a|", "]]"), ("[[Category:", "]]"), ("{{lang|a|", "}}"), ("{{a|b=", "}}"), ("[[File:a|", "]]")],
+        *[("{{formatnum:", "}}"), ("{{ruby|a|", "}}"), ("{{convert|", "}}")],
     ],
 )
 def test_hostile_markup_gives_no_more_than_it_holds(opening, closing):

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from enelink.build.template_redirects import TemplateRedirects
 from enelink.build.workspace import Workspace, atomic
 from enelink.classify.pages import Page
 
@@ -138,14 +139,14 @@ def read_pages(chunk: Chunk, wanted: Rows | None = None) -> dict[int, Page]:
         return {}
     articles, redirects = entries.filter(pc.invert(entries["redirect"])), entries.filter(entries["redirect"])
     table = chunk.read(_COLUMNS).take(articles["row"].to_numpy() - chunk.start)
-    dbpedia = _dbpedia(chunk)
+    dbpedia, template_redirects = _dbpedia(chunk), TemplateRedirects.load(chunk.folder)
     rows = _values(articles["row"])
     fields = [
         *map(_values, table.columns),
         [dbpedia.get(row, ()) for row in rows],
         _values(articles["disambiguation"]),
     ]
-    pages = dict(zip(rows, map(Page, *fields), strict=True))
+    pages = dict(zip(rows, map(template_redirects.follow, map(Page, *fields)), strict=True))
     columns = (_values(redirects[name]) for name in ("row", "title", "categories", "section", "target"))
     for row, title, categories, section, target in zip(*columns, strict=True):
         pages[row] = Page(title, categories=categories, section=section, target=pages[target])

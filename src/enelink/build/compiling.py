@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from enelink.build import contexts, counting, examples, indexing, naming, training
 from enelink.build.columns import utf8_of, write_table
-from enelink.build.titles import TitleIndex
+from enelink.build.titles import TitleIndex, displayed_titles
 from enelink.build.workspace import Workspace
 from enelink.classify import gazetteer
 from enelink.corpus.documents import Document
@@ -51,7 +51,10 @@ def _write_strings(
 
 
 def _write_pages(writer: ArrayWriter, workspace: Workspace, arrays: Arrays) -> dict[str, int]:
-    _write_strings(writer, workspace, "titles", "title", lambda titles: titles)
+    titles = pq.read_table(workspace.folder / "titles.parquet")
+    displayed = displayed_titles(workspace, titles["title"])
+    lengths, utf8 = utf8_of(displayed)
+    writer.add("titles", {"utf8": utf8, "starts": starts_of(lengths)})
     _write_strings(
         writer, workspace, "leads", "first_sentence", lambda leads: pc.utf8_slice_codeunits(leads, 0, _LEAD)
     )
@@ -62,12 +65,11 @@ def _write_pages(writer: ArrayWriter, workspace: Workspace, arrays: Arrays) -> d
         "readings",
         lambda lists: pc.binary_join(pc.list_slice(lists, 0, 1), ""),
     )
-    titles = pq.read_table(workspace.folder / "titles.parquet")
     series = pa.concat_tables(map(pq.read_table, workspace.parts("series")))
     columns = {name: titles[name].to_numpy() for name in ("page_id", "qid", "target", "disambiguation")}
     entries = columns["target"] >= 0
     orders = {
-        "by_title": pc.sort_indices(titles["title"]).to_numpy(),
+        "by_title": pc.sort_indices(displayed).to_numpy(),
         "by_id": columns["page_id"].argsort(kind="stable"),
     }
     writer.add("pages", arrays | columns | {"series_key": series["key"].to_numpy()})

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -10,24 +10,28 @@ from typing import Any
 
 from rich.progress import Progress
 
-from enelink.build import classifying, titles
+from enelink.build import classifying, consistency, titles
 from enelink.build.compiling import Ingredients, compile_models, compile_tables
 from enelink.build.resuming import fingerprint, work_folder
-from enelink.build.scanning import scan
+from enelink.build.scanning import Incoming, scan, scan_incoming
 from enelink.build.workspace import Workspace
 from enelink.corpus.documents import Document
 from enelink.errors import EnelinkError
 from enelink.kb import locations
 from enelink.kb.store import Arrays, open_stored
 from enelink.kb.writing import ArrayWriter, check_destination, publish
+from enelink.resources import workers_that_fit
 from enelink.text.language import language
 from enelink.training import sentences
 from enelink.training.recogniser import Weights
-from enelink.wiki.dump import Partition, Site, partition
+from enelink.wiki import parts
+from enelink.wiki.dump import Partition, Site, partition, read_site
 from enelink.workers import executor
 
 # A smaller dump is read in less time than workers take to start.
 _BYTES_FOR_WORKERS = 20_000_000
+# The memory that a build of Japanese Wikipedia takes at its peak: for each worker, and besides them.
+_WORKER_BYTES, _MAIN_BYTES = 1_100_000_000, 800_000_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,11 @@ class Inputs:
         return [Path(path) for path in paths]
 
 
+def default_workers() -> int:
+    """How many workers this machine or container has cores and memory for."""
+    return workers_that_fit(_WORKER_BYTES, _MAIN_BYTES)
+
+
 def destination(out: str | os.PathLike[str] | None) -> Path:
     """The folder that a build into `out` makes, once it is known to be free or a knowledge base."""
     folder = Path(out or locations.built_folder()).expanduser().resolve()
@@ -59,20 +68,41 @@ def destination(out: str | os.PathLike[str] | None) -> Path:
     return folder
 
 
-def check_files(inputs: Inputs) -> None:
-    """Raise if a file is missing, or given without the one that it needs."""
+def check_files(inputs: Inputs, to_come: Collection[Path] = ()) -> None:
+    """Raise if a file is missing and not `to_come`, or is given without the one that it needs."""
     if bool(inputs.langlinks) != bool(inputs.dbpedia):
         raise EnelinkError("DBpedia's types are joined through langlinks: give both files or neither")
     for path in inputs.files():
-        if not path.exists():
+        if not path.exists() and path not in to_come:
             raise EnelinkError(f"{path}: there is no such file")
     for path in (*map(Path, inputs.dumps), *inputs.extras().values()):
-        if not (path.is_file() or path.is_dir()):
+        if path.exists() and not (path.is_file() or path.is_dir()):
             raise EnelinkError(f"{path} is a pipe or a device, and a build must seek in it: give a file")
 
 
-def _read(workspace: Workspace, partitions: list[Partition], inputs: Inputs) -> None:
-    scan(workspace, partitions, inputs.extras())
+def check_for_wiki(inputs: Inputs, wiki: str, language_code: str) -> None:
+    """Raise if the tables, the seeds or the settings do not suit a wiki."""
+    for table in filter(None, (inputs.page_props, inputs.langlinks)):
+        consistency.check_wiki(Path(table), wiki)
+    classifying.check(inputs.settings, language_code)
+
+
+def _partitions(inputs: Inputs) -> list[Partition]:
+    """Split the files on disk, once they are known to make one whole dump."""
+    parts.check_names(inputs.dumps)
+    partitions = partition(inputs.dumps)
+    parts.check_first_pages(inputs.dumps)
+    site = partitions[0].site
+    check_for_wiki(inputs, site.dbname, site.language)
+    return partitions
+
+
+def _read(workspace: Workspace, source: list[Partition] | Incoming, inputs: Inputs) -> None:
+    if isinstance(source, Incoming):
+        scan_incoming(workspace, inputs.dumps, inputs.extras(), source)
+    else:
+        scan(workspace, source, inputs.extras())
+    consistency.check_no_page_twice(workspace, inputs.dumps)
     try:
         titles.resolve(workspace)
     except titles.NoArticles as error:
@@ -111,8 +141,8 @@ def _name(path: Path) -> str:
 
 def _run_stages(
     writer: ArrayWriter,
-    staffed: Callable[[], AbstractContextManager[Workspace]],
-    partitions: list[Partition],
+    worker_pool: Callable[[], AbstractContextManager[Workspace]],
+    dump: list[Partition] | Incoming,
     inputs: Inputs,
     corpus: Sequence[Document],
     notify: Callable[[str], None],
@@ -121,9 +151,12 @@ def _run_stages(
 
     Workers keep the classifier's caches, so the later stages get new ones, and the last has none.
     """
-    code = partitions[0].site.language
-    with staffed() as workspace:
-        _read(workspace, partitions, inputs)
+    with worker_pool() as workspace:
+        _read(workspace, dump, inputs)
+        site = read_site(inputs.dumps[0])
+        code = site.language
+        for notice in consistency.page_props_notices(workspace) if inputs.page_props else ():
+            notify(notice)
         typed = classifying.classify_pages(workspace, code, inputs.settings)
     for notice in typed.notices:
         notify(notice)
@@ -131,10 +164,10 @@ def _run_stages(
     typed.extra.clear()
     arrays: Arrays = {"types": typed.types, "confidence": typed.confidence, "seed": typed.seed}
     source = Ingredients(code, arrays, corpus, _starter_recogniser(code))
-    with staffed() as workspace:
+    with worker_pool() as workspace:
         counts = compile_tables(writer, workspace, source)
     counts |= compile_models(writer, replace(workspace, executor=None), source)
-    return {"counts": counts, "classifier": typed.report}
+    return _facts(inputs, site) | {"counts": counts, "classifier": typed.report}
 
 
 def build(
@@ -145,28 +178,34 @@ def build(
     scheduler: str | None = None,
     progress: Progress | None = None,
     notify: Callable[[str], None] = lambda notice: None,
+    incoming: Incoming | None = None,
 ) -> Path:
     """Build a knowledge base and return its folder: `out`, or the one that `enelink.load()` looks in.
 
     An earlier knowledge base there stays whole until the new one is. After a stop, the same call goes on
-    from the partitions that were finished.
+    from the partitions that were finished. `incoming` is from `fetching`, while it downloads the inputs.
     """
     out = destination(out)
-    check_files(inputs)
+    to_come = incoming.sizes if incoming else {}
+    check_files(inputs, to_come)
     if not inputs.dumps:
         raise EnelinkError("there is no dump to build from")
     # A file that is named twice would have its links counted twice.
-    partitions = partition(dict.fromkeys(Path(path).resolve() for path in inputs.dumps))
-    site = partitions[0].site
-    classifying.check(inputs.settings, site.language)
+    inputs = replace(
+        inputs, dumps=list({Path(it).resolve(): Path(it).absolute() for it in inputs.dumps}.values())
+    )
+    dump = incoming or _partitions(inputs)
     corpus = sentences.read_corpora(inputs.corpora, inputs.settings.encoding)
-    if sum(part.size for part in partitions) < _BYTES_FOR_WORKERS:
+    if not inputs.page_props:
+        notify("there is no page_props table, so there will be no Wikidata ids: give it with --page-props")
+    if sum(to_come[path] if incoming else path.stat().st_size for path in inputs.dumps) < _BYTES_FOR_WORKERS:
         workers = min(workers, 1)
-    facts = _facts(inputs, site)
-    with work_folder(out, lambda: fingerprint(repr(inputs), inputs.files()), notify) as folder:
+    settings = repr(inputs) + (incoming.identity if incoming else "")
+    on_disk = [path for path in inputs.files() if path not in to_come]
+    with work_folder(out, lambda: fingerprint(settings, on_disk), notify) as folder:
 
         @contextmanager
-        def staffed() -> Iterator[Workspace]:
+        def worker_pool() -> Iterator[Workspace]:
             with executor(workers, scheduler, abandon=True, notify=notify) as pool:
                 yield Workspace(folder, pool, progress)
 
@@ -175,6 +214,6 @@ def build(
         arrays.parent.mkdir()
         with arrays.open("w+b") as file:
             writer = ArrayWriter(file)
-            manifest = writer.finish(facts | _run_stages(writer, staffed, partitions, inputs, corpus, notify))
+            manifest = writer.finish(_run_stages(writer, worker_pool, dump, inputs, corpus, notify))
         publish(arrays, manifest, out)
     return out

@@ -9,8 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from enelink import data
-from enelink.errors import EnelinkError, is_interrupt
-from enelink.workers import WorkersFailed
+from enelink.errors import EnelinkError, Retryable, is_interrupt
 
 
 def fingerprint(settings: str, files: Iterable[Path]) -> str:
@@ -64,7 +63,7 @@ def work_folder(out: Path, name: Callable[[], str], notify: Callable[[str], None
         folder.mkdir(parents=True, exist_ok=True)
         try:
             yield folder
-        except (OSError, WorkersFailed) as error:
+        except (OSError, Retryable) as error:
             raise EnelinkError(f"{error}. {kept}") from error
         except MemoryError as error:
             raise EnelinkError(f"out of memory; try fewer --workers. {kept}") from error

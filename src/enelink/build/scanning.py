@@ -3,11 +3,12 @@
 The SQL tables and DBpedia's file are read in this stage too, and first, so that a bad one is found early.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import chain, groupby
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,7 +17,7 @@ from enelink.build.columns import keys_of, write_table
 from enelink.build.workspace import Task, Workspace, atomic
 from enelink.text.keys import scatter
 from enelink.wiki import dbpedia, sql, tables
-from enelink.wiki.dump import Partition, packed_bytes
+from enelink.wiki.dump import Partition, packed_bytes, partition, partitions_in
 
 # The linker learns from the whole text of about this many bytes of compressed dump.
 _TRAINING_BYTES = 24_000_000
@@ -26,6 +27,15 @@ _KEYED_LINKS = pa.schema(
     {"anchor": pa.string(), "exact": pa.int64(), "key": pa.int64(), "target": pa.int64(), "count": pa.int32()}
 )
 _READERS = {"page_props": sql.page_props, "langlinks": sql.english_titles, "dbpedia": dbpedia.instance_types}
+_STAGE = "Reading the dump"
+
+
+class Incoming(NamedTuple):
+    """Files that are being downloaded. `arrivals` waits for each in turn; `identity` tells their contents."""
+
+    sizes: Mapping[Path, int]
+    arrivals: Iterator[Path]
+    identity: str
 
 
 def _keyed(links: pa.Table) -> pa.Table:
@@ -42,6 +52,7 @@ def write_scanned(pages: Path, batches: Iterable[tables.Scanned]) -> None:
         "categories": tables.CATEGORIES,
         "links": _KEYED_LINKS,
         "texts": tables.TEXTS,
+        "template_redirects": tables.TEMPLATE_REDIRECTS,
     }
     with ExitStack() as stack:
         writers = {}
@@ -72,16 +83,46 @@ def _read(out: Path, step: Callable[..., None], *arguments: Any) -> None:
     step(out, *arguments)
 
 
+def _extra_task(folder: Path, name: str, path: Path) -> Task:
+    return extra_path(folder, name), read_extra, path.resolve()
+
+
+def _dump_tasks(folder: Path, file_number: int, partitions: Iterable[Partition], packed: float) -> list[Task]:
+    """The names of the results sort in dump order, in whatever order the files are read."""
+    share = min(1.0, _TRAINING_BYTES / packed)
+    return [
+        (folder / "pages" / f"{file_number:05}-{at:05}.parquet", _scan, part, share)
+        for at, part in enumerate(partitions)
+    ]
+
+
+def file_number(pages: Path) -> int:
+    """Which of the dump's files a partition of a table is from."""
+    return int(pages.stem.partition("-")[0])
+
+
 def scan(
     workspace: Workspace, partitions: list[Partition], extras: Mapping[str, Path] = MappingProxyType({})
 ) -> None:
     """Read every partition, and each of the `extras` by its name, that is not read yet."""
-    share = min(1.0, _TRAINING_BYTES / packed_bytes(partitions))
-    tasks: list[Task] = [
-        (extra_path(workspace.folder, name), read_extra, path.resolve()) for name, path in extras.items()
-    ]
-    tasks += [
-        (workspace.folder / "pages" / f"{at:05}.parquet", _scan, part, share)
-        for at, part in enumerate(partitions)
-    ]
-    workspace.run("Reading the dump", _read, tasks)
+    tasks = [_extra_task(workspace.folder, *extra) for extra in extras.items()]
+    packed = packed_bytes(partitions)
+    for number, (_, parts) in enumerate(groupby(partitions, key=lambda part: part.path)):
+        tasks += _dump_tasks(workspace.folder, number, parts, packed)
+    workspace.run(_STAGE, _read, tasks)
+
+
+def scan_incoming(
+    workspace: Workspace, dumps: Sequence[Path], extras: Mapping[str, Path], incoming: Incoming
+) -> None:
+    """As `scan`, reading each file as soon as it has arrived."""
+    names, sizes = {path: name for name, path in extras.items()}, [incoming.sizes[path] for path in dumps]
+
+    def batches() -> Iterator[list[Task]]:
+        for path in chain((path for path in names if path not in incoming.sizes), incoming.arrivals):
+            if path in names:
+                yield [_extra_task(workspace.folder, names[path], path)]
+            elif path in dumps:
+                yield _dump_tasks(workspace.folder, dumps.index(path), partition([path]), sum(sizes))
+
+    workspace.run_as_ready(_STAGE, _read, batches(), len(extras) + sum(map(partitions_in, sizes)))

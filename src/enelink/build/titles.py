@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from enelink.build.columns import keys_of, write_array, write_table
 from enelink.build.scanning import extra_path, read_extra, scan
+from enelink.build.template_redirects import TemplateRedirects
 from enelink.build.workspace import Workspace, atomic
 from enelink.errors import EnelinkError
 from enelink.kb.index import buckets_of
@@ -17,6 +18,7 @@ from enelink.linking.mentions.lexicon import find_all
 from enelink.text.codes import Array, frozen, starts_of
 from enelink.text.keys import scatter
 from enelink.wiki.dump import partition
+from enelink.wiki.templates import disambiguation_markers
 
 _REDIRECT_DOUBLINGS = 4  # Chains of up to 16 redirects are followed.
 _INDEX = ("buckets", "keys", "targets")
@@ -47,8 +49,12 @@ class TitleIndex:
         return self._buckets, self._keys, np.append(target, np.int32(-1))[self._rows]
 
     def rows_of(self, titles: list[str]) -> Array:
-        """The row of each title, or -1."""
-        return self.rows(keys_of(pa.array(titles, pa.string()))[0])
+        """The row of each title, or -1. A small first letter may stand for a capital."""
+        exact, capitalised = (
+            self.rows(keys_of(pa.array(written, pa.string()))[0])
+            for written in (titles, [title[:1].upper() + title[1:] for title in titles])
+        )
+        return np.where(exact >= 0, exact, capitalised)
 
     def rows(self, keys: Array) -> Array:
         """The row of each title's `exact_key`, or -1."""
@@ -99,18 +105,49 @@ def _write_neighbours(workspace: Workspace) -> None:
     write_array(workspace.folder / "neighbours.rows.npy", np.concatenate(rows))
 
 
-def _properties(page_ids: pa.ChunkedArray, path: Path) -> tuple[Array, Array]:
-    """Each page's Wikidata number or 0, and whether `page_props` calls it a disambiguation page."""
+def _properties(pages: pa.Table, path: Path) -> tuple[Array, Array]:
+    """Each page's Wikidata number or 0, and whether it is a disambiguation page.
+
+    Where `page_props` knows a page, it overrules the templates and categories, but not the title.
+    """
     if not path.exists():
-        return np.zeros(len(page_ids), np.int64), np.zeros(len(page_ids), bool)
+        return np.zeros(len(pages), np.int64), pages["disambiguation"].to_numpy()
     properties = pq.read_table(path)
-    properties = properties.take(pc.index_in(page_ids, properties["page_id"].combine_chunks()))
-    return properties["qid"].fill_null(0).to_numpy(), properties["disambiguation"].fill_null(False).to_numpy()
+    properties = properties.take(pc.index_in(pages["page_id"], properties["page_id"].combine_chunks()))
+    by_title = pc.and_(
+        pages["disambiguation"], pc.match_substring_regex(pages["title"], disambiguation_markers()[0])
+    )
+    disambiguation = pc.or_(pc.coalesce(properties["disambiguation"], pages["disambiguation"]), by_title)
+    return properties["qid"].fill_null(0).to_numpy(), disambiguation.to_numpy()
+
+
+def _lowercase(pages: pa.Table, target: Array) -> Array:
+    """Whether each title is displayed with a small first letter. `IPhone5` follows its target, `iPhone`."""
+    lowercase = np.append(pages["lowercase"].to_numpy(), False)
+    rows = np.flatnonzero(lowercase[target])
+    own, targets = (pc.utf8_slice_codeunits(pages["title"].take(it), 0, 3) for it in (rows, target[rows]))
+    lowercase[rows] |= pc.equal(own, targets).to_numpy()
+    return lowercase[:-1]
+
+
+def displayed_titles(workspace: Workspace, titles: pa.ChunkedArray) -> pa.Array:
+    """All the titles as their pages show them: the dump has `IPhone` for `iPhone`."""
+    lowercase = np.load(workspace.folder / "lowercase.npy")
+    changed = [title[0].lower() + title[1:] for title in titles.filter(lowercase).to_pylist()]
+    return pc.replace_with_mask(titles.combine_chunks(), pa.array(lowercase), pa.array(changed, pa.string()))
+
+
+def _pages(path: Path, redirects: TemplateRedirects) -> pa.Table:
+    columns = ["title", "page_id", "redirect", "section", "lowercase", "length", "disambiguation"]
+    pages = pq.read_table(path, columns=[*columns, "templates"])
+    marked = redirects.mark_disambiguation(pages["templates"]) & pc.is_null(pages["redirect"]).to_numpy()
+    marked |= pages["disambiguation"].to_numpy()
+    return pages.select(columns[:-1]).append_column("disambiguation", pa.array(marked))
 
 
 def _write_titles(workspace: Workspace) -> None:
-    columns = ["title", "page_id", "redirect", "section", "disambiguation", "length"]
-    pages = pa.concat_tables(pq.read_table(part, columns=columns) for part in workspace.parts("pages"))
+    template_redirects = TemplateRedirects.collect(workspace)
+    pages = pa.concat_tables(_pages(part, template_redirects) for part in workspace.parts("pages"))
     keys, _ = keys_of(pages["title"])
     redirect = pc.is_valid(pages["redirect"]).to_numpy()
     index = TitleIndex(keys, pages["length"].to_numpy() == 0)
@@ -121,8 +158,8 @@ def _write_titles(workspace: Workspace) -> None:
         raise NoArticles("the dump has no articles, so there is nothing to learn from")
     for name, array in zip(_INDEX, index.leading_to(target), strict=True):
         write_array(workspace.folder / "index" / f"{name}.npy", array)
-    qid, listed = _properties(pages["page_id"], extra_path(workspace.folder, "page_props"))
-    disambiguation = pages["disambiguation"].to_numpy() | listed
+    qid, disambiguation = _properties(pages, extra_path(workspace.folder, "page_props"))
+    write_array(workspace.folder / "lowercase.npy", _lowercase(pages, target))
     write_array(workspace.folder / "target.npy", target)
     write_array(workspace.folder / "disambiguation.npy", disambiguation)
     titles = {

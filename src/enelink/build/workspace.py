@@ -3,8 +3,8 @@
 import gc
 import os
 import uuid
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, as_completed
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -82,16 +82,42 @@ class Workspace:
         A task's first item is the path that the step writes last, through `atomic`: where it exists,
         the task is done. Steps are module-level functions, and tasks are small and can be pickled.
         """
-        waiting = [task for task in tasks if not task[0].exists()]
+        self.run_as_ready(stage, step, [tasks], len(tasks), meanwhile)
+
+    def run_as_ready(
+        self,
+        stage: str,
+        step: Callable[..., None],
+        batches: Iterable[Sequence[Task]],
+        total: int,
+        meanwhile: Callable[[], object] = lambda: None,
+    ) -> None:
+        """As `run`, for about `total` tasks. The workers start on each batch while the next is awaited."""
         progress = self.progress or Progress(disable=True)
-        bar = progress.add_task(stage, total=len(tasks), completed=len(tasks) - len(waiting))
-        pool = self.executor
-        futures = [pool.submit(_perform, self.folder, step, task) for task in waiting] if pool else []
+        bar = progress.add_task(stage, total=total)
+        futures: list[Future[None]] = []
+        count = 0
+
+        def advance(future: Future[None]) -> None:
+            if not future.cancelled() and future.exception() is None and not progress.tasks[bar].finished:
+                progress.advance(bar)
+
+        for tasks in batches:
+            waiting = [task for task in tasks if not task[0].exists()]
+            count += len(tasks)
+            # Not by `advance`, which would count work that was already done towards the speed.
+            progress.tasks[bar].completed += len(tasks) - len(waiting)
+            for future in filter(Future.done, futures):
+                future.result()  # A failure need not wait for the last batch.
+            for task in waiting:
+                if self.executor:
+                    futures.append(self.executor.submit(_perform, self.folder, step, task))
+                    futures[-1].add_done_callback(advance)
+                else:
+                    _perform(self.folder, step, task)
+                    progress.advance(bar)
         meanwhile()
         pa.default_memory_pool().release_unused()
-        for task in () if pool else waiting:
-            _perform(self.folder, step, task)
-            progress.advance(bar)
         for future in as_completed(futures):
             future.result()
-            progress.advance(bar)
+        progress.update(bar, total=count, completed=count)

@@ -216,6 +216,11 @@ def _names_a_topic(template: str) -> bool:
     return any(CONCEPT not in all_rules()[rule].types for rule, _ in _head_votes(template, 1.0))
 
 
+def has_template_rule(name: str) -> bool:
+    """Whether a rule is written for a template, if only to say that it tells nothing."""
+    return matcher("infobox").match(_template_key(name)) is not None
+
+
 def template_votes(page: Page) -> list[Vote]:
     """A later infobox often describes a part of the subject: a novel's film, or a company's shop."""
     votes: list[Vote] = []

@@ -1,12 +1,13 @@
 """`enelink build`."""
 
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from enelink.cli.options import EncodingOption, SchedulerOption, WorkersOption
+from enelink.cli.options import EncodingOption, SchedulerOption
 
 
 def build(
@@ -44,18 +45,23 @@ def build(
     downloads: Annotated[
         Path | None, typer.Option(help="Where downloads are kept. Default: your cache.")
     ] = None,
-    workers: WorkersOption = None,
+    contact: Annotated[
+        str | None,
+        typer.Option(envvar="ENELINK_CONTACT", help="Your e-mail address or URL, which Wikimedia asks for."),
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Processes to use. Default: one a core, as memory allows.")
+    ] = None,
     scheduler: SchedulerOption = None,
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Build a knowledge base from a Wikipedia dump."""
     import enelink
     from enelink.build.classifying import Settings
-    from enelink.build.fetching import Wanted, fetch
-    from enelink.build.pipeline import Inputs
+    from enelink.build.fetching import Wanted, fetching
+    from enelink.build.pipeline import Inputs, default_workers
     from enelink.build.pipeline import build as run
     from enelink.cli.progress import stages
-    from enelink.workers import all_cores
 
     if dumps and (date or mirror or with_dbpedia or downloads):
         raise enelink.EnelinkError(
@@ -65,11 +71,19 @@ def build(
     groups = tuple(group.strip() for listed in without or () for group in listed.split(","))
     settings = Settings(method, tuple(seeds or ()), encoding, groups, seed_version)
     inputs = Inputs(dumps or (), page_props, langlinks, dbpedia, corpus or (), settings)
-    with stages() as (progress, notify):
+    with stages() as (progress, notify), ExitStack() as stack:
+        incoming = None
         if not dumps:
-            inputs = fetch(Wanted(wiki, date, mirror, with_dbpedia), inputs, out, downloads, progress, notify)
+            wanted = Wanted(wiki, date, mirror, with_dbpedia, contact)
+            inputs, incoming = stack.enter_context(fetching(wanted, inputs, out, downloads, progress, notify))
         folder = run(
-            inputs, out, workers=workers or all_cores(), scheduler=scheduler, progress=progress, notify=notify
+            inputs,
+            out,
+            workers=workers or default_workers(),
+            scheduler=scheduler,
+            progress=progress,
+            notify=notify,
+            incoming=incoming,
         )
     counts = enelink.load(folder).info["counts"]
     notify(

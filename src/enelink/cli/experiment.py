@@ -29,7 +29,7 @@ def experiment(
     from enelink.errors import EnelinkError
     from enelink.experiments import plots, report
     from enelink.exports.destination import whole_file
-    from enelink.workers import all_cores
+    from enelink.resources import all_cores
 
     study = experiments.Study(dumps, labels, seed, encoding, seed_version, langlinks, dbpedia)
     out = out or (None if json else Path("report.html"))

@@ -87,9 +87,9 @@ def link(
     """Find, type and link the mentions in texts."""
     from enelink.corpus.reading import read_documents
     from enelink.linking.options import Options, branches
+    from enelink.resources import all_cores
     from enelink.streaming import link_stream
     from enelink.text import kernels
-    from enelink.workers import all_cores
 
     format = format or ("table" if sys.stdout.isatty() else "jsonl")
     if format not in _FORMATS:

@@ -72,7 +72,7 @@ class Catalogue:
     def row_of(self, title: str) -> int | None:
         """The row of a title, which may be written as in a link or a URL's path."""
         spaced = title.replace("_", " ").strip()
-        for written in (title, spaced[:1].upper() + spaced[1:]):
+        for written in (title, spaced[:1].upper() + spaced[1:], spaced[:1].lower() + spaced[1:]):
             for row in self.rows_starting(written, 1):
                 if self.titles[row] == written:
                     return row
@@ -115,7 +115,10 @@ class Catalogue:
         if not query:
             return []
         own, targets = self.row_of(query), self.pages["target"]
-        started = targets[self.rows_starting(query[0].upper() + query[1:], _PREFIX_MATCHES)].tolist()
+        prefixes = dict.fromkeys(first + query[1:] for first in (query[0].upper(), query[0].lower()))
+        started = targets[
+            [row for it in prefixes for row in self.rows_starting(it, _PREFIX_MATCHES)]
+        ].tolist()
         started.sort(key=lambda row: -self.pages["inlinks"].item(row))
         exact = [] if own is None else [targets.item(own)]
         return list(dict.fromkeys([*exact, *self.rows_named(query), *started]))[:limit]

@@ -2,11 +2,14 @@
 
 A bz2 block stands alone: it opens with a 48-bit mark, at any bit, and carries its own checksum. So
 one block, given a stream's header and trailer, is a file that the decoder reads and checks.
+Compressed data can hold the same 48 bits by chance, so only a checksum shows that a mark is a true one.
 """
 
 import io
+from collections import deque
 from collections.abc import Iterator
-from itertools import pairwise
+from contextlib import suppress
+from functools import partial
 from typing import BinaryIO
 
 import indexed_bzip2
@@ -19,41 +22,73 @@ END_MARK = 0x177245385090
 # A block holds 900 kB, and hardly grows where it cannot be compressed.
 LONGEST_BLOCK = 1_200_000
 _MARK_BITS, _CHECKSUM_BITS, _HEADER_BITS = 48, 32, 32
+_TRAILER_BYTES = 16
 _WINDOW = 4 * LONGEST_BLOCK
+# A block may end at any of this many marks after its own, since some may be there by chance.
+_ENDS_TRIED = 4
 
 
 def blocks(file: BinaryIO, start: int) -> Iterator[tuple[int, bytes]]:
-    """Each block from byte `start` on, as the byte where it begins and its bits as a bz2 file.
+    """Each block from byte `start` on, as the byte where it begins and its contents.
 
-    Raises EOFError where the file is cut short, and ValueError where it is corrupt.
+    Raises EOFError where the file is cut short, and ValueError where it is corrupt. From the middle of a
+    file, a damaged first block is skipped like a chance mark: whoever reads up to it reports it.
     """
+    # The bit of the file where the next mark must be, once a checksum has shown where the true ones are.
+    expected = None if start else _HEADER_BITS
     while True:
         file.seek(start)
         window = file.read(_WINDOW)
+        is_last, offset = len(window) < _WINDOW, 8 * start
         marks = _find_marks(np.frombuffer(window, np.uint8)).tolist()
-        for (first, is_block), (last, _) in pairwise(marks):
-            if is_block:
-                yield start + first // 8, _as_file(window, first, last)
-            elif last != _stream_end(first) + _HEADER_BITS:
-                raise ValueError("no block follows the end of a stream")
-        if len(window) < _WINDOW:
-            # With no mark in sight, `start` may lie within the last stream's trailer.
-            whole = not marks[-1][1] and _stream_end(marks[-1][0]) == 8 * len(window) if marks else start > 0
-            if not whole:
-                raise EOFError
-            return
-        if len(marks) < 2:
-            raise ValueError("a block has no end")
-        start += marks[-1][0] // 8
+        for number, (bit, opens_block) in enumerate(marks):
+            if expected not in (None, offset + bit):
+                continue
+            if not opens_block:
+                if expected is not None:
+                    expected = offset + _stream_end(bit) + _HEADER_BITS
+                continue
+            ends = [end for end, _ in marks[number + 1 : number + 1 + _ENDS_TRIED]]
+            if block := _decompress(window, bit, ends):
+                expected = offset + block[0]
+                yield start + bit // 8, block[1]
+        if is_last:
+            break
+        if expected is None or not start < expected // 8 < start + _WINDOW + _TRAILER_BYTES:
+            raise ValueError("a block does not decompress")
+        start = min(expected // 8, start + _WINDOW - _TRAILER_BYTES)
+    if expected == offset + 8 * len(window) + _HEADER_BITS:
+        return
+    # With no mark in sight, `start` may lie within the last stream's trailer.
+    has_trailer = not marks[-1][1] and _stream_end(marks[-1][0]) == 8 * len(window) if marks else start > 0
+    if not has_trailer:
+        raise EOFError
+    if expected is not None:
+        raise ValueError("a block does not decompress")
 
 
-def decompress(block: bytes) -> bytes:
-    """The contents of what `blocks` gave. Raises ValueError where its checksum is wrong."""
-    try:
-        with indexed_bzip2.open(io.BytesIO(block), parallelization=1) as reader:
-            return b"".join(iter(lambda: reader.read(1 << 20), b""))
-    except (RuntimeError, OSError, EOFError, IndexError) as error:
-        raise ValueError(error) from error
+def last_blocks(file: BinaryIO) -> bytes:
+    """The contents of the last few blocks. Raises as `blocks` does."""
+    start = file.seek(max(0, file.seek(0, io.SEEK_END) - 2 * LONGEST_BLOCK))
+    marks = _find_marks(np.frombuffer(file.read(), np.uint8))
+    openings = marks[marks[:, 1] == 1, 0].tolist()
+    if len(openings) > _ENDS_TRIED:
+        start += openings[-_ENDS_TRIED] // 8
+    last = deque((contents for _, contents in blocks(file, start)), maxlen=2)
+    if openings and not last:
+        raise ValueError("a block does not decompress")
+    return b"".join(last)
+
+
+def _decompress(window: bytes, first: int, ends: list[int]) -> tuple[int, bytes] | None:
+    """The end and contents of the block at bit `first`, if its checksum is right with one of these ends."""
+    for end in ends:
+        with (
+            suppress(RuntimeError, OSError, EOFError, IndexError, ValueError),
+            indexed_bzip2.open(io.BytesIO(_as_file(window, first, end)), parallelization=1) as reader,
+        ):
+            return end, b"".join(iter(partial(reader.read, 1 << 20), b""))
+    return None
 
 
 def _stream_end(mark: int) -> int:
@@ -84,8 +119,10 @@ def _find_marks(data: NDArray[np.uint8]) -> NDArray[np.int64]:
         if likely[recent >> 8 & 0xFFFF]:
             for shift in range(8):
                 mark = recent >> shift & (1 << _MARK_BITS) - 1
-                if mark in (BLOCK_MARK, END_MARK):
-                    marks[count, 0] = 8 * (at + 1) - shift - _MARK_BITS
+                bit = 8 * (at + 1) - shift - _MARK_BITS
+                # The marks open with zeros, so one that starts just before the data would match too.
+                if mark in (BLOCK_MARK, END_MARK) and bit >= 0:
+                    marks[count, 0] = bit
                     marks[count, 1] = mark == BLOCK_MARK
                     count += 1
     return marks[:count]

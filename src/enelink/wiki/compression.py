@@ -29,8 +29,7 @@ def chunks(path: Path, start: int = 0) -> Iterator[tuple[int, bytes]]:
     compression = compression_of(path)
     with _explained(path), gzip.open(path) if compression == "gz" else path.open("rb") as file:
         if compression == "bz2":
-            for place, block in bzip2.blocks(file, start):  # type: ignore[arg-type]
-                data = bzip2.decompress(block)
+            for place, data in bzip2.blocks(file, start):  # type: ignore[arg-type]
                 # A block of repeated bytes can hold 46 MB.
                 yield from ((place, data[at : at + 2 * CHUNK]) for at in range(0, len(data), 2 * CHUNK))
         else:
@@ -47,11 +46,10 @@ def tail(path: Path) -> bytes | None:
     if compression == "gz":
         return None
     with _explained(path), path.open("rb") as file:
-        start = max(0, path.stat().st_size - 2 * bzip2.LONGEST_BLOCK)
-        if compression == "none":
-            file.seek(start)
-            return file.read()
-        return b"".join(bzip2.decompress(block) for _, block in list(bzip2.blocks(file, start))[-2:])
+        if compression == "bz2":
+            return bzip2.last_blocks(file)
+        file.seek(max(0, path.stat().st_size - CHUNK))
+        return file.read()
 
 
 def whole_lines(path: Path, longest: int = 64 * CHUNK) -> Iterator[bytes]:

@@ -43,7 +43,7 @@ class Partition:
 
 
 class Page(NamedTuple):
-    """An article, redirect or category page, with its latest wikitext in UTF-8."""
+    """An article, a category page or a redirect, with its newest wikitext in UTF-8."""
 
     page_id: int
     namespace: int
@@ -98,20 +98,40 @@ def partition(paths: Iterable[Path], *, xml_bytes: int = PARTITION_BYTES) -> lis
     return partitions
 
 
+def partitions_in(bz2_bytes: int) -> int:
+    """How many partitions a bz2 file of this size makes."""
+    return math.ceil(bz2_bytes * _BZ2_RATIO / PARTITION_BYTES)
+
+
+def first_page(path: Path) -> bytes:
+    """The title, namespace and id of a file's first page as they are written, which tell a copy of it."""
+    head = b""
+    for _, data in chunks(path):
+        head += data
+        opening, end, _ = head.partition(_PAGE)[2].partition(b"</id>")
+        if end or len(head) >= CHUNK:
+            return b"".join(opening.split()) if end else b""
+    return b""
+
+
 def packed_bytes(partitions: Iterable[Partition]) -> float:
     """The size of some partitions, with plain XML counted as if it were compressed."""
     return sum(part.size / (_BZ2_RATIO if compression_of(part.path) == "none" else 1) for part in partitions)
 
 
 def read_pages(part: Partition) -> Iterator[list[Page]]:
-    """A partition's pages of the article and category namespaces, in batches and in dump order."""
+    """A partition's articles, categories and their redirects, and its template redirects, in dump order."""
     for batch in _batches(part):
         if len(batch) > MAX_PAGE_BYTES and len(largest := max(batch.split(_PAGE), key=len)) > MAX_PAGE_BYTES:
             raise _too_large(part.path, largest)
         pages = (
             _page(element, part.path) for element in _parse(b"".join((b"<p>", batch, b"</p>")), part.path)
         )
-        yield [page for page in pages if page.namespace in (ARTICLE, CATEGORY)]
+        yield [
+            page
+            for page in pages
+            if page.namespace in (ARTICLE, CATEGORY) or (page.namespace == TEMPLATE and page.redirect)
+        ]
 
 
 def _header(path: Path) -> bytes:
@@ -182,6 +202,11 @@ def _parse(xml: bytes, path: Path) -> etree._Element:
         raise EnelinkError(f"{path} is corrupt: its XML is not well formed{near}") from error
 
 
+def _age_order(revision: etree._Element) -> tuple[str, str]:
+    """A history is not always in order, and imported revisions have later ids than their dates suggest."""
+    return revision.findtext("timestamp") or "", (revision.findtext("id") or "").zfill(20)
+
+
 def _page(element: etree._Element, path: Path) -> Page:
     fields = {child.tag: child for child in element}
     try:
@@ -196,6 +221,8 @@ def _page(element: etree._Element, path: Path) -> Page:
         ) from error
     text = b""
     if namespace in (ARTICLE, CATEGORY) and "revision" in fields:
-        for slot in fields["revision"].iterchildren("text"):
+        revisions = element.findall("revision")
+        newest = max(reversed(revisions), key=_age_order) if len(revisions) > 1 else revisions[0]
+        for slot in newest.iterchildren("text"):
             text = etree.tostring(slot, method="text", encoding="utf-8", with_tail=False)
     return Page(page_id, namespace, title, None if redirect is None else redirect.get("title", ""), text)

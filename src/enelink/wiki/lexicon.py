@@ -18,27 +18,39 @@ Rows = NDArray[np.int32]
 # An open-addressing hash table. A row is a name's key (0 where free) and then what is known of it.
 Lexicon = NDArray[np.int64]
 # numba compiles a callee anew for each width of integer, and for each constant, that it is given.
-wide = cast(Callable[[Any], int], np.int64)
+as_int64 = cast(Callable[[Any], int], np.int64)
 
 # What an HTML or extension tag does.
 DROPPED_TAG, SPACE_TAG, ASIDE_TAG, OPAQUE_TAG, LITERAL_TAG = range(5)
 # Where a link with a prefix leads.
 TO_ARTICLE, TO_CATEGORY, TO_FILE, TO_LANGUAGE, TO_ELSEWHERE = range(5)
-# A template's row: the brackets that it adds, the key of an argument that replaces the others, and then
-# for each numbered argument whether it shows and the characters before and after it.
-OPENING, ENDING, LABEL, ARGUMENTS = 1, 2, 3, 4
-MAX_ARGUMENTS = 6
+# A template's row: the brackets that it adds, the keys of the arguments that replace the others, and then
+# for each numbered argument whether it shows and the characters before and after it. The last of those
+# stands for all later arguments too.
+MAX_LABELS, MAX_ARGUMENTS = 2, 7
+OPENING, ENDING, LABELS, ARGUMENTS = 1, 2, 3, 3 + MAX_LABELS
+
+
+@njit(cache=True)
+def add_byte(key: int, byte: int) -> int:
+    """The key of a name with one more byte."""
+    return key * 0x5851F42D4C957F2D + byte
+
+
+@njit(cache=True)
+def extend_key(key: int, text: Bytes, start: int, end: int, fold: bool) -> int:
+    """The key of a name that goes on with text[start:end]."""
+    for at in range(start, end):
+        byte = as_int64(text[at])
+        if byte > 32 and byte != 95:
+            key = add_byte(key, byte + 32 if fold and 65 <= byte <= 90 else byte)
+    return key
 
 
 @njit(cache=True)
 def key_of(text: Bytes, start: int, end: int, fold: bool) -> int:
     """A name's key, without spaces and underscores and, if `fold`, without ASCII letter case."""
-    key = 1
-    for at in range(start, end):
-        byte = wide(text[at])
-        if byte > 32 and byte != 95:
-            key = key * 0x5851F42D4C957F2D + (byte + 32 if fold and 65 <= byte <= 90 else byte)
-    return key
+    return extend_key(as_int64(1), text, start, end, fold)
 
 
 @njit(cache=True)
@@ -98,7 +110,7 @@ def _lexicon(entries: Mapping[str, Sequence[int]], fold: bool = True) -> Lexicon
     return lexicon
 
 
-def _template_row(shows: str, ending: str = "", label: str = "") -> list[int]:
+def _template_row(shows: str, ending: str = "", labels: str = "") -> list[int]:
     def point(character: str) -> int:
         return ord(character.replace("_", " ")) if character else 0
 
@@ -106,4 +118,5 @@ def _template_row(shows: str, ending: str = "", label: str = "") -> list[int]:
     for before, number, after in re.findall(r"([^\d ]?)(\d)([^\d ]?)", shows):
         arguments[3 * int(number) - 3 : 3 * int(number)] = 1, point(before), point(after)
     opening = next(filter(None, arguments[1::3]), 0)
-    return [opening, point(ending), _key(label) if label else 0, *arguments]
+    keys = [_key(label) for label in labels.split()]
+    return [opening, point(ending), *keys, *[0] * (MAX_LABELS - len(keys)), *arguments]

@@ -1,7 +1,7 @@
 """An article's first sentence, and the names and readings that its opening gives its subject."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _SEPARATOR = re.compile(r"[、，；;／]|(?<=[^ -~]), ?|, (?![A-Z][a-z]{1,2}\.|
 _READING = re.compile(r"[ぁ-ゖァ-ヺ][ぁ-ゖァ-ヺーゝゞ・＝= 　]*")
 _HIRAGANA = re.compile("[ぁ-ゖ]")
 _LATIN = re.compile(r"(?=.*[A-Za-z].)[0-9A-Za-zÀ-ɏḀ-ỿ][0-9A-Za-zÀ-ɏḀ-ỿ .,&'’!?+/-]+")
+_EMPHASIS_OR_SPACE = re.compile(r"''+|\s")
 _QUOTED = re.compile("[「『]([^「『」』]+)[」』]")
 
 
@@ -31,8 +32,11 @@ class Opening(NamedTuple):
     readings: list[str]
 
 
-def read_opening(title: str, text: str, bold: list[str]) -> Opening:
-    """Read the start of an article's plain text, given what is bold before its first heading."""
+def read_opening(title: str, text: str, bold: list[str], rubies: Sequence[str] = ()) -> Opening:
+    """Read the start of an article's plain text, given what is bold before its first heading.
+
+    `rubies` are the `word|reading` arguments of the ruby templates there.
+    """
     bold = [name for name in bold if 0 < len(name) <= MAX_NAME]
     subject = _QUALIFIER.sub("", title)
     lines = text.split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED]
@@ -44,8 +48,9 @@ def read_opening(title: str, text: str, bold: list[str]) -> Opening:
     sentence = _first_sentence(
         paragraph[:MAX_CHARACTERS], len(subject) if paragraph.startswith(subject) else 0
     )
-    names, readings = list(bold), [subject.replace(" ", "")] if _READING.fullmatch(subject) else []
     squeezed = subject.replace(" ", "")
+    spoken = _spoken(squeezed, rubies)
+    names, readings = list(bold), [spoken] if _READING.fullmatch(spoken) else []
     for name in sorted(bold, key=lambda name: name.replace(" ", "") != squeezed) or [subject]:
         for value, is_reading in _bracketed(_bracket_after(name, paragraph)):
             (readings if is_reading else names).append(value)
@@ -56,6 +61,16 @@ def read_opening(title: str, text: str, bold: list[str]) -> Opening:
     names = [name for name in dict.fromkeys(map(str.strip, names)) if 0 < len(name) <= MAX_NAME]
     readings = list(dict.fromkeys(readings)) if readings[0] else []
     return Opening(sentence, names[:MAX_NAMES], readings[:MAX_NAMES])
+
+
+def _spoken(subject: str, rubies: Sequence[str]) -> str:
+    """The subject with each word that has a ruby replaced by its reading."""
+    for ruby in rubies:
+        word, _, reading = _EMPHASIS_OR_SPACE.sub("", ruby).partition("|")
+        subject = subject.replace(word, reading) if word and reading else subject
+        if len(subject) > MAX_CHARACTERS:
+            return ""
+    return subject
 
 
 def _first_sentence(paragraph: str, name_end: int) -> str:

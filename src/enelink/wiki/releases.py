@@ -2,19 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date as Date
+from datetime import timedelta
 from functools import cache
 
-import httpx
-
 from enelink.errors import EnelinkError
-from enelink.wiki.transfer import RemoteFile, connect, get_size, get_text
+from enelink.wiki.transfer import Client, RemoteFile, get_size, get_text
 
 WIKIMEDIA = "https://dumps.wikimedia.org"
 DBPEDIA = "https://downloads.dbpedia.org"
 DBPEDIA_PATH = "/repo/dbpedia/mappings/instance-types/2022.12.01/instance-types_lang=en_specific.ttl.bz2"
+_EXPORTS = "other/mediawiki_content_current"
+# A monthly dump is smaller than an export and has its own tables, so it wins unless it is this much older.
+_HEAD_START = timedelta(days=62)
 _ARTICLE_JOBS = ("articlesmultistreamdump", "articlesmultistreamdumprecombine")
 _SAFE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.=-]{0,200}")
 _LISTED_DATE = re.compile(r"""href=["']?(?:[^"'<> ]{0,200}/)?(\d{4}-?\d\d-?\d\d)/?["'> ]""", re.IGNORECASE)
@@ -45,9 +46,14 @@ class Plan:
 
 
 def plan(
-    wiki: str = "jawiki", *, date: str | None = None, mirror: str | None = None, with_dbpedia: bool = False
+    client: Client,
+    wiki: str = "jawiki",
+    *,
+    date: str | None = None,
+    mirror: str | None = None,
+    with_dbpedia: bool = False,
 ) -> Plan:
-    """The files of the newest complete dump, or of the one of `date` (YYYYMMDD or YYYY-MM-DD).
+    """The files of the dump of `date` (YYYYMMDD or YYYY-MM-DD), or else of the newest complete one.
 
     Content exports have no SQL tables, so those come from the nearest monthly dump that has them.
     """
@@ -59,34 +65,38 @@ def plan(
     wanted = _day(date) if date else None
     if date and not wanted:
         raise EnelinkError(f"{date} is not a date: write it as YYYYMMDD or YYYY-MM-DD")
-    monthly_url, export_url = f"{root}/{wiki}/", f"{root}/other/mediawiki_content_current/{wiki}/"
-    with connect() as client:
-        jobs = cache(lambda day: _finished_jobs(client, f"{monthly_url}{day:%Y%m%d}/"))
-        monthly, exports = _listed_days(client, monthly_url), _listed_days(client, export_url)
+    # Some mirrors have the monthly dumps in `dumps/` beside `other/`, and users name either level.
+    monthly_url, monthly = _listing(client, [f"{root}/{wiki}/", f"{root}/dumps/{wiki}/"])
+    export_roots = dict.fromkeys([root, re.sub(r"(?<!/)/dumps$", "", root)])
+    export_url, exports = _listing(client, [f"{at}/{_EXPORTS}/{wiki}/" for at in export_roots])
+    jobs = cache(lambda day: _finished_jobs(client, f"{monthly_url}{day:%Y%m%d}/"))
+    choices = [(day, True) for day in ([wanted] if wanted else monthly)]
+    choices += [(day, False) for day in ([wanted] if wanted else exports)]
+    for day, is_monthly in sorted(choices, key=lambda it: (it[0] + it[1] * _HEAD_START, it[1]), reverse=True):
+        dumps = _articles(jobs(day)) if is_monthly else _export(client, f"{export_url}{day}/xml/bzip2/")
+        if dumps:
+            break
+    else:
         listed = sorted(monthly | exports, reverse=True)
-        for day in [wanted] if wanted else listed:
-            # Of two dumps of one day the monthly one is smaller: it has no talk or user pages.
-            dumps = _articles(jobs(day)) or _export(client, f"{export_url}{day}/xml/bzip2/")
-            if dumps:
-                break
-        else:
-            dates = f"it lists {', '.join(map(str, listed[:10]))}" if listed else "it lists none"
-            raise EnelinkError(
-                f"{root} has no complete dump of {wiki}{f' for {wanted}' if wanted else ''}: {dates}"
-            )
-        nearest = sorted(monthly | {day}, key=lambda other: (abs(other - day), other))
+        cause = f"it lists {', '.join(map(str, listed[:10]))}" if listed else "it lists none"
+        if client.refusals:
+            cause += f". {client.refusals[0]}"
+        raise EnelinkError(
+            f"{root} has no complete dump of {wiki}{f' for {wanted}' if wanted else ''}: {cause}"
+        )
+    nearest = sorted(monthly | {day}, key=lambda other: (abs(other - day), other))
 
-        def table(job: str) -> Iterator[RemoteFile]:
-            return (file for other in nearest for file in jobs(other).get(job, []))
+    def table(job: str) -> tuple[Date, RemoteFile | None]:
+        return next(((other, file) for other in nearest for file in jobs(other).get(job, [])), (day, None))
 
-        page_props = next(table("pagepropstable"), None)
-        if not with_dbpedia:
-            return Plan(wiki, str(day), _in_page_order(dumps), page_props)
-        if not (langlinks := next(table("langlinkstable"), None)):
-            raise EnelinkError(
-                f"{root} has no finished langlinks table of {wiki}, which DBpedia's types need"
-            )
-        return Plan(wiki, str(day), _in_page_order(dumps), page_props, langlinks, _dbpedia(client, mirror))
+    props_day, page_props = table("pagepropstable")
+    if props_day < day:
+        client.notify(f"page_props is that of {props_day}, so pages made since then get no Wikidata id")
+    if not with_dbpedia:
+        return Plan(wiki, str(day), _in_page_order(dumps), page_props)
+    if not (langlinks := table("langlinkstable")[1]):
+        raise EnelinkError(f"{root} has no finished langlinks table of {wiki}, which DBpedia's types need")
+    return Plan(wiki, str(day), _in_page_order(dumps), page_props, langlinks, _dbpedia(client, mirror))
 
 
 def safe_name(name: str, source: str) -> str:
@@ -103,11 +113,15 @@ def _day(written: str) -> Date | None:
         return None
 
 
-def _listed_days(client: httpx.Client, url: str) -> set[Date]:
-    return set(filter(None, map(_day, _LISTED_DATE.findall(get_text(client, url) or ""))))
+def _listing(client: Client, urls: list[str]) -> tuple[str, set[Date]]:
+    """The first of some folders that lists dumps, and their days."""
+    for url in urls:
+        if days := set(filter(None, map(_day, _LISTED_DATE.findall(get_text(client, url) or "")))):
+            return url, days
+    return urls[0], set()
 
 
-def _finished_jobs(client: httpx.Client, folder: str) -> Jobs:
+def _finished_jobs(client: Client, folder: str) -> Jobs:
     url = folder + "dumpstatus.json"
     try:
         jobs = json.loads(get_text(client, url) or "")["jobs"]
@@ -134,7 +148,7 @@ def _articles(jobs: Jobs) -> list[RemoteFile]:
     return [file for file in files if "-index" not in file.name]
 
 
-def _export(client: httpx.Client, folder: str) -> list[RemoteFile]:
+def _export(client: Client, folder: str) -> list[RemoteFile]:
     """An export's parts. It is complete once it has its checksums, and all that they list."""
     url = folder + "SHA256SUMS"
     sums = {safe_name(name, url): digest for digest, name in _LISTED_SUM.findall(get_text(client, url) or "")}
@@ -151,7 +165,7 @@ def _in_page_order(files: list[RemoteFile]) -> tuple[RemoteFile, ...]:
     return tuple(sorted(files, key=lambda file: [int(number) for number in re.findall(r"\d+", file.name)]))
 
 
-def _dbpedia(client: httpx.Client, mirror: str | None) -> RemoteFile:
+def _dbpedia(client: Client, mirror: str | None) -> RemoteFile:
     """DBpedia's file, from the mirror if that has it too."""
     for root in filter(None, (mirror, DBPEDIA)):
         url = root.rstrip("/") + DBPEDIA_PATH

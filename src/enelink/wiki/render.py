@@ -5,7 +5,7 @@ from numba import njit
 
 from enelink.wiki import tokens as t
 from enelink.wiki.characters import write_character, write_text
-from enelink.wiki.lexicon import TO_ARTICLE, TO_CATEGORY, Bytes, Lexicon, Rows, wide
+from enelink.wiki.lexicon import TO_ARTICLE, TO_CATEGORY, Bytes, Lexicon, Rows, as_int64
 from enelink.wiki.tags import NEWLINE, SPACE
 
 # A finding's columns: its kind, its page, the token it is of, its bytes in `labels`, its first byte in
@@ -31,7 +31,7 @@ def render(text: Bytes, tokens: Rows, page_count: int, entities: Lexicon) -> tup
     # For each open bracket: whether text was written outside it, and whether it is inside it.
     stack = np.empty((len(tokens), 2), np.bool_)
     plain[0], starts[0] = NEWLINE, 1
-    size, label_size, count, page, depth, at = wide(1), 0, 0, 0, 0, wide(0)
+    size, label_size, count, page, depth, at = as_int64(1), 0, 0, 0, 0, as_int64(0)
     writing, in_opening, tables, line = True, True, 0, t.BLANK
     link = link_depth = link_start = heading_start = bold_start = item = -1
     for token in range(len(tokens)):
@@ -39,14 +39,14 @@ def render(text: Bytes, tokens: Rows, page_count: int, entities: Lexicon) -> tup
         if kind == t.TEXT:
             continue
         if writing and at < tokens[token, t.START]:
-            size = write_text(text, at, wide(tokens[token, t.START]), plain, size, entities)
-        at = wide(tokens[token, t.END])
+            size = write_text(text, at, as_int64(tokens[token, t.START]), plain, size, entities)
+        at = as_int64(tokens[token, t.END])
         # What this token completes, if anything, and where its label is in `plain`.
         what, source, first, last, placed = -1, token, size, size, False
         if kind in (t.PIPE, t.CLOSE):
             if stack[depth - 1, 1] and tokens[token, t.FIRST] | tokens[token, t.SECOND]:
-                size = write_character(wide(tokens[token, t.FIRST]), plain, size)
-                size = write_character(wide(tokens[token, t.SECOND]), plain, size)
+                size = write_character(as_int64(tokens[token, t.FIRST]), plain, size)
+                size = write_character(as_int64(tokens[token, t.SECOND]), plain, size)
             writing = stack[depth - 1, 1] and tokens[token, t.SHOWS] != 0
             if kind == t.CLOSE:
                 depth -= 1
@@ -71,7 +71,7 @@ def render(text: Bytes, tokens: Rows, page_count: int, entities: Lexicon) -> tup
             writing = stack[depth, 1] and tokens[token, t.SHOWS] != 0
             depth += 1
         elif depth > 0 and (not writing or link_depth >= 0 or heading_start >= 0):
-            size = write_character(wide(SPACE if writing else 0), plain, size)
+            size = write_character(as_int64(SPACE if writing else 0), plain, size)
         else:
             if heading_start >= 0:
                 while last > heading_start and plain[last - 1] in (SPACE, t.EQUALS):

@@ -12,6 +12,7 @@ from enelink.errors import EnelinkError
 from enelink.wiki.compression import CHUNK, cut_short, whole_lines
 
 _CREATE = re.compile(rb"CREATE TABLE (?:IF NOT EXISTS )?`(\w+)` \((.*?)\n\)", re.DOTALL)
+_DATABASE = re.compile(rb"^-- Host: .*Database: (\w+)", re.MULTILINE)
 _COLUMN = re.compile(rb"^\s*`(\w+)`", re.MULTILINE)
 _STRING = rb"[^'\\]*+(?:\\.[^'\\]*+)*+"
 _ANY_VALUE = rb"(?:'" + _STRING + rb"'|[^,()']*+)"
@@ -40,6 +41,12 @@ def page_props(path: Path) -> pa.Table:
     pages = rows.group_by("page_id", use_threads=False).aggregate([("qid", "max"), ("flag", "any")])
     columns = {"page_id": pages["page_id"], "qid": pages["qid_max"], "disambiguation": pages["flag_any"]}
     return pa.table(columns).sort_by("page_id")
+
+
+def database_of(path: Path) -> str | None:
+    """The wiki that a table's header says it is of, such as jawiki."""
+    named = _DATABASE.search(next(whole_lines(path))[:1000])
+    return named[1].decode() if named else None
 
 
 def english_titles(path: Path) -> pa.Table:

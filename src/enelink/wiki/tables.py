@@ -1,4 +1,4 @@
-"""A partition of a dump as four Arrow tables: all that a build needs of the wikitext."""
+"""A partition of a dump as Arrow tables: all that a build needs of the wikitext."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from enelink.wiki.columns import distinct_lists, lists, mask
-from enelink.wiki.dump import ARTICLE, Page, Partition, Site, read_pages
+from enelink.wiki.dump import ARTICLE, TEMPLATE, Page, Partition, Site, read_pages
 from enelink.wiki.opening import MAX_CHARACTERS, Opening, read_opening
 from enelink.wiki.templates import disambiguation_markers
 from enelink.wiki.titles import normalize_spacing, normalize_title
@@ -32,6 +32,7 @@ PAGES = pa.schema(
         "redirect": pa.string(),
         "section": pa.string(),
         "disambiguation": pa.bool_(),
+        "lowercase": pa.bool_(),
         "categories": _NAMES,
         "infobox": _NAMES,
         "templates": _NAMES,
@@ -47,18 +48,20 @@ PAGES = pa.schema(
 )
 CATEGORIES = pa.schema({"title": pa.string(), "categories": _NAMES})
 LINKS = pa.schema({"anchor": pa.string(), "target": pa.string(), "count": pa.int32()})
+TEMPLATE_REDIRECTS = pa.schema({"name": pa.string(), "target": pa.string()})
 TEXTS = pa.schema(
     {"page_id": pa.int64(), "title": pa.string(), "text": pa.string(), "links": pa.list_(_LINK)}
 )
 
 
 class Scanned(NamedTuple):
-    """One batch of pages, with the schemas PAGES, CATEGORIES, LINKS and TEXTS."""
+    """One batch of pages, with the schemas PAGES, CATEGORIES, LINKS, TEXTS and TEMPLATE_REDIRECTS."""
 
     pages: pa.Table
     categories: pa.Table
     links: pa.Table
     texts: pa.Table
+    template_redirects: pa.Table = TEMPLATE_REDIRECTS.empty_table()
 
 
 def scan_partition(partition: Partition, text_share: float) -> Iterator[Scanned]:
@@ -79,26 +82,30 @@ def scan_pages(pages: list[Page], site: Site, text_share: float) -> Scanned:
     ids = np.array([page.page_id for page in pages], np.int64)
     titles = pa.array([page.title for page in pages], pa.string())
     in_main = np.array([page.namespace == ARTICLE for page in pages])
+    is_template = np.array([page.namespace == TEMPLATE for page in pages])
+    is_category = ~in_main & ~is_template
     is_article = in_main & np.array([redirect is None for redirect in redirects])
     disambiguation = is_article & _is_disambiguation(titles, markup)
     lengths = pc.utf8_length(markup.text).to_numpy()
     heads = pc.utf8_slice_codeunits(markup.text, 0, _OPENING_CHARACTERS)
     openings = [
-        read_opening(page.title, head, bold) if head and wanted else _NO_OPENING
-        for page, head, bold, wanted in zip(
-            pages, heads.to_pylist(), markup.bold.to_pylist(), is_article.tolist(), strict=True
+        read_opening(page.title, head, bold, rubies) if head and wanted else _NO_OPENING
+        for page, head, bold, rubies, wanted in zip(
+            *(pages, heads.to_pylist(), markup.bold.to_pylist(), markup.rubies.to_pylist()),
+            is_article.tolist(),
+            strict=True,
         )
     ]
     sentences, names, readings = zip(*openings, strict=True)
     columns = [
-        *(ids, titles, redirects, sections, disambiguation),
+        *(ids, titles, redirects, sections, disambiguation, markup.lowercase),
         *(markup.categories, markup.infobox, markup.templates, markup.attributes, markup.headings),
         *(sentences, pc.utf8_slice_codeunits(heads, 0, MAX_CHARACTERS), names, readings),
         *(_targets(markup.links, pages, is_article, disambiguation), lengths),
     ]
-    category_names = pc.replace_substring_regex(titles.filter(~in_main), "^[^:]*:", "", max_replacements=1)
+    aliases = [names.filter(is_template) for names in (titles, pa.array(redirects, pa.string()))]
     counted = is_article & ~disambiguation
-    sampled = counted & (lengths > 0) & (_lot(ids) < text_share)
+    sampled = counted & (lengths > 0) & (_uniform(ids) < text_share)
     texts = [
         ids[sampled],
         titles.filter(sampled),
@@ -107,10 +114,15 @@ def scan_pages(pages: list[Page], site: Site, text_share: float) -> Scanned:
     ]
     return Scanned(
         pa.table(columns, schema=PAGES).filter(in_main),
-        pa.table([category_names, markup.categories.filter(~in_main)], schema=CATEGORIES),
+        pa.table([_unprefixed(titles), markup.categories], schema=CATEGORIES).filter(is_category),
         _link_counts(markup.links, counted),
         pa.table(texts, schema=TEXTS),
+        pa.table(list(map(_unprefixed, aliases)), schema=TEMPLATE_REDIRECTS),
     )
+
+
+def _unprefixed(titles: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(titles, "^[^:]*:", "", max_replacements=1)
 
 
 def _split_redirect(page: Page, site: Site) -> tuple[str | None, str, bytes]:
@@ -134,7 +146,7 @@ def _is_disambiguation(titles: pa.Array, markup: Markup) -> NDArray[np.bool_]:
     return marked
 
 
-def _lot(ids: NDArray[np.int64]) -> NDArray[np.float64]:
+def _uniform(ids: NDArray[np.int64]) -> NDArray[np.float64]:
     """A number in [0, 1) for each id, spread evenly."""
     return (ids.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(11)) / float(1 << 53)
 

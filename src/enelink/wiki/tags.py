@@ -10,9 +10,9 @@ from enelink.wiki.lexicon import (
     SPACE_TAG,
     Bytes,
     Lexicon,
+    as_int64,
     key_of,
     slot_of,
-    wide,
 )
 
 # Control characters cannot occur in XML, so they are free to stand for the tags that matter later.
@@ -25,7 +25,7 @@ def strip_tags(text: Bytes, tags: Lexicon) -> int:
     """Rewrite UTF-8 pages, each ended by PAGE_END, in place, and give their new length."""
     # For each tag, how far its closing tag is known to be missing, so that no stretch is searched twice.
     unclosed = np.zeros(len(tags), np.int64)
-    at = size = wide(0)
+    at = size = as_int64(0)
     while at < len(text):
         # An unsigned index spares the check for a negative one, which would double this loop's time.
         byte = text[np.uint64(at)]

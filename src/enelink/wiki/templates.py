@@ -9,22 +9,35 @@ from enelink.wiki.titles import normalize_title
 
 
 class Role(IntEnum):
-    """An OTHER template may tell a type, and is taken for an infobox if it is shaped like one."""
+    """An OTHER template may tell a type, and is taken for an infobox if it is shaped like one.
+
+    A LOWERCASE one shows the title with a small first letter, and a RUBY one gives a word's reading.
+    """
 
     IGNORED = 0
     OTHER = 1
     INFOBOX = 2
     DISAMBIGUATION = 3
+    LOWERCASE = 4
+    RUBY = 5
+
+
+_PRECEDENCE = (Role.OTHER, Role.DISAMBIGUATION, Role.LOWERCASE, Role.RUBY, Role.IGNORED, Role.INFOBOX)
+_MARKUP = re.compile(r"''+|\s+")
 
 
 @lru_cache(maxsize=1 << 16)
 def template_role(written: str) -> tuple[str, Role]:
     """A template's normalised name, and its role."""
+    if shown := _pattern("display-title").match(written):
+        is_lowercase = _MARKUP.sub("", written[shown.end() :])[:1].islower()
+        return "", Role.LOWERCASE if is_lowercase else Role.IGNORED
     name = normalize_title(_pattern("prefix").sub("", written.strip()))
     if name is None:
         return "", Role.IGNORED
-    roles = (Role.DISAMBIGUATION, Role.IGNORED, Role.INFOBOX)
-    return name, next((role for role in roles if _pattern(role.name.lower()).fullmatch(name)), Role.OTHER)
+    return name, next(
+        (role for role in _PRECEDENCE if _pattern(role.name.lower()).fullmatch(name)), Role.OTHER
+    )
 
 
 @cache

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from enelink.wiki.lexicon import Bytes, Rows, wide
+from enelink.wiki.lexicon import Bytes, Rows, as_int64
 from enelink.wiki.tags import ASIDE_END, ASIDE_START, LITERAL_END, LITERAL_START, NEWLINE, PAGE_END, SPACE
 
 # A token's columns. START and END are bytes. NEXT leads from an opening bracket through its pipes to
@@ -29,7 +29,7 @@ def tokenize(text: Bytes) -> Rows:
     # For each open bracket: its kind, its token, and its latest pipe. Row 0 is the page itself.
     stack = np.empty((len(text) + 1, 3), np.int32)
     stack[0, 0] = PAGE
-    at = count = depth = asides = wide(0)
+    at = count = depth = asides = as_int64(0)
     last_link = -1
     while at < len(text):
         while not _IS_MARKUP[text[np.uint64(at)]]:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from enelink.wiki import render as r
 from enelink.wiki import tokens as t
 from enelink.wiki.columns import characters_before, distinct_lists, lists, mask, strings
-from enelink.wiki.display import LONGEST_NAME, mark_display
+from enelink.wiki.display import LONGEST_NAME, mark_apostrophes, mark_display
 from enelink.wiki.dump import Site
 from enelink.wiki.lexicon import Bytes, Rows, lexicons
 from enelink.wiki.tags import strip_tags
@@ -56,6 +56,8 @@ class Markup:
     attributes: pa.Array
     templates: pa.Array
     disambiguation: NDArray[np.bool_]
+    lowercase: NDArray[np.bool_]  # The title is displayed with a small first letter.
+    rubies: pa.Array  # `word|reading`, as written, for each ruby template before the first heading.
 
 
 def scan(wikitexts: Sequence[bytes], site: Site) -> Markup:
@@ -66,6 +68,7 @@ def scan(wikitexts: Sequence[bytes], site: Site) -> Markup:
     source = source[: strip_tags(source, known.tags)]
     tokens = t.tokenize(source)
     mark_display(source, tokens, known.prefixes, known.templates)
+    mark_apostrophes(source, tokens)
     plain, starts, labels, found = r.render(source, tokens, count, known.entities)
     link, category, template, heading, bold = (
         found[found[:, r.WHAT] == what] for what in (r.LINK, r.CATEGORY, r.TEMPLATE, r.HEADING, r.BOLD)
@@ -95,14 +98,17 @@ def scan(wikitexts: Sequence[bytes], site: Site) -> Markup:
 
 def _names(source: Bytes, tokens: Rows, openings: Rows) -> pa.Array:
     """What stands between each opening bracket and its first pipe; nothing where that is too long."""
-    starts, ends = tokens[openings, t.END], tokens[tokens[openings, t.NEXT], t.START]
+    # A parser function's END is past its name, and a link's is past a leading colon.
+    is_template = tokens[openings, t.KIND] == t.TEMPLATE
+    starts = np.where(is_template, tokens[openings, t.START] + len("{{"), tokens[openings, t.END])
+    ends = tokens[tokens[openings, t.NEXT], t.START]
     return strings(source, starts, np.where(ends - starts > LONGEST_NAME, starts, ends))
 
 
 def _templates(
     source: Bytes, tokens: Rows, found: Rows, count: int
-) -> tuple[pa.Array, pa.Array, pa.Array, NDArray[np.bool_]]:
-    """Each page's infoboxes, attributes and other templates, and whether one marks a disambiguation page."""
+) -> tuple[pa.Array, pa.Array, pa.Array, NDArray[np.bool_], NDArray[np.bool_], pa.Array]:
+    """The fields of `Markup` from `infobox` on."""
     openings, pages = found[:, r.TOKEN], found[:, r.PAGE]
     written = pc.dictionary_encode(_names(source, tokens, openings))
     distinct = [template_role(name) for name in written.dictionary.to_pylist()]
@@ -111,16 +117,26 @@ def _templates(
     on_many_lines = (tokens[openings + 1, t.KIND] == t.LINE) | (tokens[openings + 2, t.KIND] == t.LINE)
     shaped = (found[:, r.PLACE] >= 0) & on_many_lines & (tokens[openings, t.DETAIL] >= _INFOBOX_ARGUMENTS)
     is_infobox = (roles == Role.INFOBOX) | (roles == Role.OTHER) & shaped
-    is_other = (roles != Role.IGNORED) & ~is_infobox
+    is_other = np.isin(roles, (Role.OTHER, Role.DISAMBIGUATION)) & ~is_infobox
     owners, firsts = np.unique(pages[is_infobox], return_index=True)
-    disambiguation = np.zeros(count, np.bool_)
-    disambiguation[pages[roles == Role.DISAMBIGUATION]] = True
+    is_ruby = (roles == Role.RUBY) & (found[:, r.PLACE] >= 0)
     return (
         distinct_lists(names.filter(is_infobox), pages[is_infobox], count),
         _attributes(source, tokens, openings[is_infobox][firsts], owners, count),
         distinct_lists(names.filter(is_other), pages[is_other], count, MAX_TEMPLATES),
-        disambiguation,
+        np.isin(np.arange(count), pages[roles == Role.DISAMBIGUATION]),
+        np.isin(np.arange(count), pages[roles == Role.LOWERCASE]),
+        _rubies(source, tokens, openings[is_ruby], pages[is_ruby], count),
     )
+
+
+def _rubies(source: Bytes, tokens: Rows, openings: Rows, pages: Rows, count: int) -> pa.Array:
+    first = tokens[openings, t.NEXT]
+    second = tokens[first, t.NEXT]
+    whole = (tokens[first, t.KIND] == t.PIPE) & (tokens[second, t.KIND] == t.PIPE)
+    starts, ends = tokens[first[whole], t.END], tokens[tokens[second[whole], t.NEXT], t.START]
+    written = strings(source, starts, np.where(ends - starts > LONGEST_NAME, starts, ends))
+    return distinct_lists(written, pages[whole], count, MAX_BOLD_NAMES)
 
 
 def _attributes(source: Bytes, tokens: Rows, infoboxes: Rows, pages: Rows, count: int) -> pa.Array:
