@@ -11,7 +11,7 @@ from mirror import Mirror, page_props_dump, sql_dump
 
 import enelink
 from enelink.build import fetching, pipeline
-from enelink.wiki import releases, tables
+from enelink.wiki import releases, tables, transfer
 
 DBPEDIA = (
     "<http://dbpedia.org/resource/Paris> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> "
@@ -101,7 +101,8 @@ def test_earlier_dumps_leave_the_cache_but_never_a_folder_of_the_users(mirror, c
 
 @pytest.mark.parametrize("same_disk", [True, False])
 def test_too_little_disk_for_the_build_stops_the_download(mirror, command, tmp_path, monkeypatch, same_disk):
-    size = releases.plan("eowiki").total_bytes
+    with transfer.Client() as client:
+        size = releases.plan(client, "eowiki").total_bytes
     other_disk = SimpleNamespace(stat=lambda: SimpleNamespace(st_dev=-1))
     if same_disk:
         monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=size + 1))

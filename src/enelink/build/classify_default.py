@@ -72,7 +72,7 @@ def _described(chunk: Chunk, job: Job, columns: list[str] | None = None) -> pa.T
     return pq.ParquetFile(chunk.file(job.folder / "described")).read(columns, use_threads=False)
 
 
-def _survey(chunks: list[Chunk], job: Job) -> dict[str, int]:
+def _collect_labels(chunks: list[Chunk], job: Job) -> dict[str, int]:
     """Write every row's label, the categories' members and the rows to train on. Returns counts to report."""
     columns = ["row", "label", "from_user", "from_gazetteer", "overruled", "form"]
     pages = pa.concat_tables(_described(chunk, job, columns) for chunk in chunks)
@@ -103,7 +103,7 @@ def _features(chunk: Chunk, job: Job, wanted: Rows | None = None) -> pa.Table:
     return with_context(table, context, job.without)
 
 
-def _pick(path: Path, chunk: Chunk, job: Job) -> None:
+def _write_examples(path: Path, chunk: Chunk, job: Job) -> None:
     write_table(path, _features(chunk, job, _load(job, "sample")))
 
 
@@ -166,14 +166,16 @@ def _describe_all(workspace: Workspace, chunks: list[Chunk], job: Job) -> dict[s
         _describe,
         [(chunk.file(job.folder / "described"), chunk, job) for chunk in chunks],
     )
-    return _survey(chunks, job)
+    return _collect_labels(chunks, job)
 
 
 def run(workspace: Workspace, chunks: list[Chunk], job: Job) -> Typed:
     """Type every page, given the seeds that `write_seeds` left in the job's folder."""
     counts = _describe_all(workspace, chunks, job)
     workspace.run(
-        "Picking examples", _pick, [(chunk.file(job.folder / "examples"), chunk, job) for chunk in chunks]
+        "Picking examples",
+        _write_examples,
+        [(chunk.file(job.folder / "examples"), chunk, job) for chunk in chunks],
     )
     parts = [(job.folder / name, job) for name in ("pool.json", "page.arrow", "title.arrow")]
     workspace.run("Training the classifier", _train, parts)

@@ -43,6 +43,9 @@ def check_no_page_twice(workspace: Workspace, dumps: Sequence[Path]) -> None:
 
 def page_props_notices(workspace: Workspace) -> Iterator[str]:
     """What is amiss between `page_props` and the dump, in a workspace whose titles are resolved."""
+    if not extra_path(workspace.folder, "page_props").exists():
+        yield "there is no page_props table, so no page gets a Wikidata id: give it with --page-props"
+        return
     titles = pq.read_table(workspace.folder / "titles.parquet", columns=["page_id", "qid", "redirect"])
     has_id = titles["qid"].to_numpy()[~titles["redirect"].to_numpy()] != 0
     if has_id.mean() < _ARTICLES_WITH_IDS:

@@ -95,6 +95,9 @@ def fetching(
             f"the build needs about {decimal(work)} more in {out.parent}"
         )
 
+        if not (plan.page_props or inputs.page_props):
+            notify("the mirror has no finished page_props table, so there will be no Wikidata ids")
+
         def table(given: Path | None, file: RemoteFile | None) -> Path | None:
             return given or (into / file.name if file else None)
 

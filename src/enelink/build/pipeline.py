@@ -155,10 +155,8 @@ def _run_stages(
         _read(workspace, dump, inputs)
         site = read_site(inputs.dumps[0])
         code = site.language
-        for notice in consistency.page_props_notices(workspace) if inputs.page_props else ():
-            notify(notice)
         typed = classifying.classify_pages(workspace, code, inputs.settings)
-    for notice in typed.notices:
+    for notice in (*typed.notices, *consistency.page_props_notices(workspace)):
         notify(notice)
     writer.add("classifier", typed.extra)
     typed.extra.clear()
@@ -196,8 +194,6 @@ def build(
     )
     dump = incoming or _partitions(inputs)
     corpus = sentences.read_corpora(inputs.corpora, inputs.settings.encoding)
-    if not inputs.page_props:
-        notify("there is no page_props table, so there will be no Wikidata ids: give it with --page-props")
     if sum(to_come[path] if incoming else path.stat().st_size for path in inputs.dumps) < _BYTES_FOR_WORKERS:
         workers = min(workers, 1)
     settings = repr(inputs) + (incoming.identity if incoming else "")

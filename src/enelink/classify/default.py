@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from enelink.classify.evidence import firm_votes, rule_contributions, rule_distribution
+from enelink.classify.evidence import has_precise_vote, rule_contributions, rule_distribution
 from enelink.classify.linear import Floats, LinearModel
 from enelink.classify.priors import CONFUSION, PRIOR
 from enelink.classify.redirects import redirect_distribution
@@ -63,7 +63,7 @@ def _encoded(classifier: Classifier, described: pa.Table) -> list[sparse.csr_arr
     ]
 
 
-def opinions(
+def expert_log_odds(
     classifier: Classifier, described: pa.Table, encoded: list[sparse.csr_array] | None = None
 ) -> list[Floats]:
     """Each expert's log-odds against the prior, pages by classes, and then the log of the prior."""
@@ -74,8 +74,8 @@ def opinions(
         softmax(classifier.page.scores(page)),
     )
     floors = (_FLOOR**2, _FLOOR, _FLOOR)
-    lifts = [np.log(expert / PRIOR + floor) for expert, floor in zip(experts, floors, strict=True)]
-    return [*lifts, np.broadcast_to(np.log(PRIOR), lifts[0].shape)]
+    log_odds = [np.log(expert / PRIOR + floor) for expert, floor in zip(experts, floors, strict=True)]
+    return [*log_odds, np.broadcast_to(np.log(PRIOR), log_odds[0].shape)]
 
 
 def predict(classifier: Classifier, described: pa.Table) -> Prediction:
@@ -83,15 +83,15 @@ def predict(classifier: Classifier, described: pa.Table) -> Prediction:
     encoded = _encoded(classifier, described)
     weights = np.array(classifier.pool, np.float32)[described["form"].to_numpy()].T[:, :, None]
     scores = np.zeros((len(described), len(CLASSES)), np.float32)
-    for weight, opinion in zip(weights, opinions(classifier, described, encoded), strict=True):
-        scores += weight * opinion
+    for weight, log_odds in zip(weights, expert_log_odds(classifier, described, encoded), strict=True):
+        scores += weight * log_odds
     probabilities = softmax(scores)
     if classifier.pool.has_rules:
         probabilities = probabilities @ CONFUSION
     probabilities = restricted(probabilities, described)
     targets = pc.index_in(described["target"], described["title"].combine_chunks()).fill_null(-1).to_numpy()
     # A redirect that has a telling category of its own is typed as an article is.
-    redirects = np.flatnonzero((targets >= 0) & ~firm_votes(described, probabilities.argmax(axis=1)))
+    redirects = np.flatnonzero((targets >= 0) & ~has_precise_vote(described, probabilities.argmax(axis=1)))
     relations = described["relation"].to_numpy()[redirects]
     probabilities[redirects] = redirect_distribution(
         probabilities[redirects], probabilities[targets[redirects]], relations

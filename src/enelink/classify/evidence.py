@@ -28,8 +28,8 @@ _AGREEMENT = 3.0
 # Each later choice in `A|B|C` is this much less likely than the one before.
 _NEXT_CHOICE = 0.4
 # Beyond these log-odds further votes count half, so that strong votes on both sides leave some doubt.
-_AMPLE = 5.0
-_FIRM = 0.95
+_DAMPED_FROM = 5.0
+_PRECISE = 0.95
 # A defining noun this precise weakens the votes for quite another kind of thing, since pages borrow infoboxes
 # and sit in their topic's categories. It weakens them more if the title agrees with it, or in an overview.
 _DEFINING = 0.85
@@ -40,7 +40,7 @@ _DISPUTED = 0.7
 # A named thing that is defined by an abstract noun seldom is a Concept.
 _NAMED_CONCEPT = 0.2
 # Infoboxes and categories of stations or people are seldom found on a general noun's page.
-_NAMING = {"infobox": 0.7, "category": 0.4, "qualifier": 0.7, "section": 0.5}
+_INDIVIDUALITY = {"infobox": 0.7, "category": 0.4, "qualifier": 0.7, "section": 0.5}
 
 
 class Cue(NamedTuple):
@@ -64,11 +64,14 @@ def find_cues(fields: Mapping[str, Sequence[str]]) -> NDArray[np.bool_]:
 
 
 class _Tables(NamedTuple):
-    """By rule. `strength` is in log-odds, `naming` speaks for an individual, `outcome` indexes `shares`."""
+    """By rule. `strength` is in log-odds, `individuality` speaks for a named thing.
+
+    `outcome` is a row of `shares`, and `proposes` is false for a hint.
+    """
 
     strength: Floats
-    naming: Floats
-    firm: NDArray[np.bool_]
+    individuality: Floats
+    precise: NDArray[np.bool_]
     proposes: NDArray[np.bool_]
     outcome: NDArray[np.int32]
     shares: Floats
@@ -92,10 +95,12 @@ def _tables() -> _Tables:
     precision = np.array([rule.precision for rule in rules], np.float32).clip(max=0.999)
     strength = np.log1p(_AGREEMENT * precision / (1 - precision))
     individual = shares @ np.array([name in priors.INDIVIDUAL for name in CLASSES], np.float32)
-    naming = np.array([_NAMING.get(rule.source, 0) for rule in rules], np.float32) * individual[outcome]
-    firm = np.array([rule.source in ("infobox", "category") for rule in rules]) & (precision >= _FIRM)
+    individuality = (
+        np.array([_INDIVIDUALITY.get(rule.source, 0) for rule in rules], np.float32) * individual[outcome]
+    )
+    precise = np.array([rule.source in ("infobox", "category") for rule in rules]) & (precision >= _PRECISE)
     proposes = np.array([rule.source != "hint" for rule in rules])
-    return _Tables(strength, naming, firm, proposes, outcome, shares)
+    return _Tables(strength, individuality, precise, proposes, outcome, shares)
 
 
 class _Conflicts(NamedTuple):
@@ -153,7 +158,7 @@ def rule_distribution(described: pa.Table) -> Floats:
     odds = np.zeros((len(described), len(CLASSES)), np.float32)
     outcomes, proposes = tables.outcome[votes.indices], tables.proposes[votes.indices]
     _add_odds(votes.indptr.astype(np.int64), outcomes, votes.data, proposes, tables.shares, odds)
-    general = special.expit(described["generality"].to_numpy() - votes @ tables.naming)[:, None]
+    general = special.expit(described["generality"].to_numpy() - votes @ tables.individuality)[:, None]
     as_general = normalised(priors.GENERAL + odds @ sparse.csr_array(priors.KINDS))
     odds[:, CLASS_INDEX[CONCEPT]] *= _NAMED_CONCEPT
     return np.asarray(general * as_general + (1 - general) * normalised(priors.NAMED + odds), np.float32)
@@ -167,9 +172,9 @@ def rule_contributions(described: pa.Table, classes: NDArray[np.integer]) -> spa
     return votes
 
 
-def firm_votes(described: pa.Table, classes: NDArray[np.integer]) -> NDArray[np.bool_]:
+def has_precise_vote(described: pa.Table, classes: NDArray[np.integer]) -> NDArray[np.bool_]:
     """Whether a precise infobox or category rule speaks for each page's class."""
-    return np.asarray(rule_contributions(described, classes) @ _tables().firm > 0)
+    return np.asarray(rule_contributions(described, classes) @ _tables().precise > 0)
 
 
 @numba.njit(cache=True)
@@ -191,11 +196,11 @@ def _add_odds(
         total[:], share[:] = 0, 0
         for vote in range(starts[row], starts[row + 1]):
             strength, given, added = strengths[vote], shares[outcomes[vote]], total[int(proposes[vote])]
-            sureness = np.float32(-np.expm1(-strength) * proposes[vote])
+            certainty = np.float32(-np.expm1(-strength) * proposes[vote])
             for kind in range(len(share)):
                 added[kind] += strength * (given[kind] > 0)
-                share[kind] = max(share[kind], given[kind] * sureness)
+                share[kind] = max(share[kind], given[kind] * certainty)
         for kind in range(len(share)):
             if share[kind] > 0:
-                tempered = min(total[1, kind], (total[1, kind] + _AMPLE) / 2)
+                tempered = min(total[1, kind], (total[1, kind] + _DAMPED_FROM) / 2)
                 odds[row, kind] = share[kind] * np.exp(min(total[0, kind] + tempered, 30)) / _AGREEMENT

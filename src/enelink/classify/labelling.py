@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from enelink.classify import gazetteer
 from enelink.classify.context import UNLABELLED
 from enelink.classify.default import restricted
-from enelink.classify.evidence import firm_votes, rule_distribution
+from enelink.classify.evidence import has_precise_vote, rule_distribution
 from enelink.classify.linear import Floats
 from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, PARENT
 
 # The rules label a page when they give one class this much.
-SURE = 0.6
+MIN_RULE_CONFIDENCE = 0.6
 MAX_EXAMPLES = 80_000
 # A gazetteer entry is about another thing of the same name when the rules give its type less than this.
 _CONTRADICTED = 0.002
@@ -43,7 +43,7 @@ def _contradicted(described: pa.Table, rules: Floats, listed: NDArray[np.int64])
     best = rules.argmax(axis=1)
     doubted = (rules[np.arange(len(rules)), listed] < _CONTRADICTED) & ~_siblings()[best, listed]
     ambiguous = described["disambiguation"].to_numpy() | described["to_disambiguation"].to_numpy()
-    return np.asarray((doubted & firm_votes(described, best)) | ambiguous)
+    return np.asarray((doubted & has_precise_vote(described, best)) | ambiguous)
 
 
 def label(described: pa.Table, seeds: Sequence[Sequence[str]], *, use_gazetteer: bool) -> pa.Table:
@@ -70,7 +70,9 @@ def label(described: pa.Table, seeds: Sequence[Sequence[str]], *, use_gazetteer:
     }
     labelled = pa.table({**dict(zip(described.column_names, described.columns, strict=True)), **columns})
     known = restricted(rules, labelled)
-    labels = np.where((known.max(axis=1) >= SURE) | from_user, known.argmax(axis=1), UNLABELLED)
+    labels = np.where(
+        (known.max(axis=1) >= MIN_RULE_CONFIDENCE) | from_user, known.argmax(axis=1), UNLABELLED
+    )
     return labelled.append_column("label", pa.array(labels, pa.uint8()))
 
 

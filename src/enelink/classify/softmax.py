@@ -32,13 +32,13 @@ def fit(
     *,
     bias: Floats,
     sources: Mapping[str, str],
-    hiding: float,
+    dropout: float,
     min_count: int,
 ) -> LinearModel:
     """Learn to give each page its row of `targets`, a distribution over the classes.
 
     `sources` names the part of a page that each group comes from. Each time an example is shown, each part
-    is hidden with probability `hiding`, so that the model learns more than the rule that labelled it.
+    is hidden with probability `dropout`, so that the model learns more than the rule that labelled it.
     """
     vocabulary = Vocabulary.of(features, min_count)
     encoded = vocabulary.encode(features, balanced=True)
@@ -54,7 +54,7 @@ def fit(
     matrix = encoded.indptr.astype(np.int64), encoded.indices.astype(np.int32), encoded.data
     random = np.random.default_rng(0)
     for _ in range(_EPOCHS):
-        shown = random.random((len(targets), len(parts))) >= hiding
+        shown = random.random((len(targets), len(parts))) >= dropout
         order = random.permutation(np.flatnonzero(importance))
         _epoch(order, *matrix, part_of, shown, targets, importance, weights, squares, _RATE)
     return LinearModel(vocabulary, weights)

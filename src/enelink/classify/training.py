@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from enelink.classify import gazetteer, softmax
-from enelink.classify.default import Classifier, Pool, allowed_mask, opinions, restricted
+from enelink.classify.default import Classifier, Pool, allowed_mask, expert_log_odds, restricted
 from enelink.classify.evidence import rule_distribution
 from enelink.classify.features import BARE, PAGE_GROUPS, STRUCTURED, TITLE_GROUPS, describe
 from enelink.classify.linear import Floats, LinearModel
@@ -23,7 +23,7 @@ class _Part(NamedTuple):
     """A model's feature groups, and how often training hides each part of a page from it."""
 
     groups: dict[str, str]
-    hiding: float
+    dropout: float
 
 
 _TITLE, _PAGE = _Part(TITLE_GROUPS, 0.15), _Part(PAGE_GROUPS, 0.35)
@@ -101,7 +101,7 @@ def _fit(
         importance,
         bias=np.log(counts / counts.sum()),
         sources=part.groups,
-        hiding=part.hiding,
+        dropout=part.dropout,
         min_count=1 if np.count_nonzero(importance) < _FEW_EXAMPLES else 2,
     )
     if has_rules:
@@ -152,29 +152,33 @@ def calibrate(examples: pa.Table, shipped: pa.Table | None, default: Pool) -> Po
     # One fold of a large set of seeds is enough.
     starts = range(1 if len(seeds) > _MAX_CALIBRATION else _FOLDS)
     folds = [seeds[start::_FOLDS][:_MAX_CALIBRATION] for start in starts]
-    heard = []
+    held_out_scores = []
     for fold in folds:
         rest = examples.filter(~np.isin(np.arange(len(examples)), fold))
-        heard.append(np.stack(opinions(_train_models(rest, shipped, default), examples.take(fold))))
-    held, lifts = examples.take(np.concatenate(folds)), np.concatenate(heard, axis=1)
-    fits = allowed_mask(held["allowed"]).astype(np.float32)
-    fits = fits @ CONFUSION.T if default.has_rules else fits
+        held_out_scores.append(
+            np.stack(expert_log_odds(_train_models(rest, shipped, default), examples.take(fold)))
+        )
+    held, log_odds = examples.take(np.concatenate(folds)), np.concatenate(held_out_scores, axis=1)
+    likelihoods = allowed_mask(held["allowed"]).astype(np.float32)
+    likelihoods = likelihoods @ CONFUSION.T if default.has_rules else likelihoods
     forms = held["form"].to_numpy()
-    parts = [(lifts[:, forms == form], fits[forms == form], start) for form, start in enumerate(default)]
+    parts = [
+        (log_odds[:, forms == form], likelihoods[forms == form], start) for form, start in enumerate(default)
+    ]
     return Pool(*(_best_weights(*part) for part in parts))
 
 
-def _best_weights(lifts: Floats, fits: Floats, default: tuple[float, ...]) -> tuple[float, ...]:
+def _best_weights(log_odds: Floats, likelihoods: Floats, default: tuple[float, ...]) -> tuple[float, ...]:
     """The weights under which the seeds are likeliest. An expert whose default weight is 0 stays silent.
 
-    `lifts` is experts by pages by classes; `fits` is the chance of each page's seed given each class.
+    `log_odds` is experts by pages by classes; `likelihoods` is the chance of each seed given each class.
     """
     from scipy import optimize  # A build without the user's seeds does without this import.
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        probabilities = softmax.softmax(np.einsum("e,epc->pc", weights, lifts)).astype(np.float64)
-        right = (probabilities * fits).sum(axis=1, keepdims=True)
-        gradient = np.einsum("pc,epc->e", probabilities * (1 - fits / right), lifts)
+        probabilities = softmax.softmax(np.einsum("e,epc->pc", weights, log_odds)).astype(np.float64)
+        right = (probabilities * likelihoods).sum(axis=1, keepdims=True)
+        gradient = np.einsum("pc,epc->e", probabilities * (1 - likelihoods / right), log_odds)
         away = weights - default
         return -np.log(right).sum() + _POOL_PRIOR * away @ away, gradient + 2 * _POOL_PRIOR * away
 

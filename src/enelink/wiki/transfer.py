@@ -68,7 +68,7 @@ class Client(httpx.Client):
         super().__init__(headers=headers, timeout=60, follow_redirects=True)
         self.contact, self.notify = contact, notify
         self.refusals: list[str] = []
-        self.hosts_heard: set[bytes] = set()
+        self.hosts_that_answered: set[bytes] = set()
 
 
 def get_text(client: Client, url: str) -> str | None:
@@ -182,7 +182,7 @@ def _request(
     """A response that succeeded or has an expected status."""
     try:
         with client.stream(method, url, headers=headers) as response:
-            client.hosts_heard.add(httpx.URL(url).netloc)
+            client.hosts_that_answered.add(httpx.URL(url).netloc)
             answer = f"the server answered {response.status_code} {response.reason_phrase}"
             if response.status_code in _TRY_LATER:
                 raise _Interrupted(answer, _seconds_asked(response.headers.get("Retry-After", "")))
@@ -231,7 +231,7 @@ def _patiently(
                     f"cannot download {url}: the server asks for a wait of {error.wait / 60:.0f} minutes. "
                     "Run the same command then, or use --mirror"
                 ) from error
-            is_known = httpx.URL(url).netloc in client.hosts_heard
+            is_known = httpx.URL(url).netloc in client.hosts_that_answered
             patience = LONGEST_OUTAGE_SECONDS if is_known else LONGEST_SILENCE_SECONDS
             if waited > patience:
                 raise DownloadFailed(
