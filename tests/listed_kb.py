@@ -30,6 +30,7 @@ class ListedKb:
         ]
         self._pages = {entry["title"]: False for entry in entries} | (unlisted or {})
         self.info = {
+            "path": __file__,
             "starter": False,
             "has_page_ids": True,
             "language": "ja",

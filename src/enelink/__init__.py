@@ -4,13 +4,24 @@ from typing import TYPE_CHECKING, Any
 
 from enelink.corpus.documents import Candidate, Document, Mention
 from enelink.corpus.frames import to_frame
+from enelink.corpus.rows import to_csv
 from enelink.errors import EnelinkError
 from enelink.kb.entities import Entity
 
 if TYPE_CHECKING:
     from enelink.api import KnowledgeBase, load
 
-__all__ = ["Candidate", "Document", "EnelinkError", "Entity", "KnowledgeBase", "Mention", "load", "to_frame"]
+__all__ = [
+    "Candidate",
+    "Document",
+    "EnelinkError",
+    "Entity",
+    "KnowledgeBase",
+    "Mention",
+    "load",
+    "to_csv",
+    "to_frame",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from enelink.classify.threshold import DEFAULT_THRESHOLD
-from enelink.corpus.documents import Document
+from enelink.corpus.documents import Document, as_document
 from enelink.ene.hierarchy import CLASSES, LEAVES
 from enelink.errors import EnelinkError
 from enelink.kb import locations
@@ -119,7 +119,7 @@ class KnowledgeBase:
         """Link texts that fit in memory together, in this thread."""
         from enelink.linking.documents import link_documents
 
-        documents = [text if isinstance(text, Document) else Document(text) for text in texts]
+        documents = [as_document(text) for text in texts]
         return link_documents(self._methods, documents, options)
 
     def link_many(

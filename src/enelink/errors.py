@@ -1,6 +1,8 @@
-"""The one exception that users are meant to see."""
+"""The one exception that users are meant to see, and notices."""
 
 import importlib
+import sys
+from collections.abc import Mapping
 from types import ModuleType
 
 
@@ -10,6 +12,17 @@ class EnelinkError(Exception):
 
 class Retryable(EnelinkError):
     """The fault does not lie with the input, so the same command may succeed later."""
+
+
+def notify(notice: str) -> None:
+    """Tell the user, on stderr, of something that does not stop the work."""
+    print(f"enelink: {notice}", file=sys.stderr)
+
+
+def announce_losses(format_: str, lost: Mapping[str, int]) -> None:
+    """Say what a format could not hold, with counts."""
+    for thing, count in lost.items():
+        print(f"{format_} cannot hold {thing}: {count:,} left out", file=sys.stderr)
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -7,7 +7,7 @@ from pathlib import Path
 from enelink.api import KnowledgeBase
 from enelink.classify.labels import Label
 from enelink.classify.threshold import DEFAULT_THRESHOLD
-from enelink.corpus import files, reading, scores
+from enelink.corpus import files, jsonl, reading, scores
 from enelink.corpus.documents import Document, Mention
 from enelink.corpus.scores import Report, share
 from enelink.ene.hierarchy import at_level
@@ -19,14 +19,14 @@ _DEEPEST = 9
 
 def lists_titles(path: Path, encoding: str) -> bool:
     """Whether a gold file holds typed titles, and not documents."""
-    if path.is_dir() or reading.suffix_format(path) == "brat":
-        return False
+    format_ = "brat" if path.is_dir() else reading.suffix_format(path)
+    if format_ not in (None, "text", "jsonl"):
+        return format_ in ("csv", "tsv", "xlsx", "markdown", "html")
     first = next((line for _, line in files.read_lines(path, encoding) if line.strip()), "")
-    return (
-        '"mentions"' not in first
-        if reading.opens_a_record(first)
-        else path.suffix.lower() in (".tsv", ".csv")
-    )
+    if not jsonl.opens_a_record(first):
+        return "\t" in first and "<" not in first
+    _, record = next(jsonl.read_objects(path, files.read_lines(path, encoding)), (0, {}))
+    return "mentions" not in record and ("text" not in record or "type" in record)
 
 
 def _type_summary(answers: Sequence[tuple[float, bool]], threshold: float) -> Report:

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from enelink.corpus.documents import Document
+from enelink.corpus.documents import Document, as_document
 from enelink.kb.store import Stored, open_stored
 from enelink.linking.options import Options
 from enelink.linking.own import OwnEntity
@@ -16,7 +16,7 @@ from enelink.workers import executor
 
 Result = TypeVar("Result")
 
-_BATCH = 100_000  # Characters. A document counts for a few more than its text.
+_BATCH = 100_000  # Characters. A document, and each of its given mentions, counts for a few more.
 _DOCUMENT = 20
 _BEFORE_WORKERS = 8  # Batches that one process links in the time that others would take to start.
 _AHEAD_ON_CLUSTER = 64
@@ -36,9 +36,13 @@ class BatchLinker(Protocol):
 def _batches(texts: Iterable[str | Document]) -> Iterator[list[str | Document]]:
     batch: list[str | Document] = []
     size = 0
-    for text in texts:
+    for position, text in enumerate(texts):
         batch.append(text)
-        size += _DOCUMENT + len(text.text if isinstance(text, Document) else text)
+        if type(text) is str:
+            size += _DOCUMENT + len(text)
+        else:
+            document = as_document(text, f"texts[{position}]")
+            size += _DOCUMENT * (1 + len(document.mentions)) + len(document.text)
         if size >= _BATCH:
             yield batch
             batch, size = [], 0

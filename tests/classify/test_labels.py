@@ -32,7 +32,7 @@ def read(tmp_path):
     ],
 )
 def test_every_format_gives_the_same_label(read, name, content):
-    assert read(name, content) == [Label("=LOVE", ("Show_Organization",), None)]
+    assert [label[:3] for label in read(name, content)] == [("=LOVE", ("Show_Organization",), None)]
 
 
 @pytest.mark.parametrize(
@@ -52,13 +52,13 @@ def test_a_gold_table_has_second_answers_and_groups(read):
 
 def test_a_corpus_tag_that_is_no_type_has_no_types(read):
     labels = read("a.xml", "<TEXT>\n<rejectedBlock>図</rejectedBlock><City>堺</City>\n</TEXT>")
-    assert labels == [Label("図", (), None), Label("堺", ("City",), None)]
+    assert labels == [Label("図", (), None, in_text=True), Label("堺", ("City",), None, in_text=True)]
 
 
 def test_a_brat_folder(tmp_path):
     for name, content in {"a.txt": "堺へ", "a.ann": "T1\tCity 0 1\t堺", "b.txt": "まだ"}.items():
         (tmp_path / name).write_text(content, encoding="utf-8")
-    assert list(read_labels(tmp_path)) == [Label("堺", ("City",), None)]
+    assert list(read_labels(tmp_path)) == [Label("堺", ("City",), None, in_text=True)]
 
 
 @pytest.mark.parametrize(

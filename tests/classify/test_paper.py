@@ -17,8 +17,8 @@ from enelink.ene.hierarchy import CLASS_INDEX, leaves_of
 from enelink.errors import EnelinkError
 
 
-def labels(*pairs):
-    return [Label(name, leaves_of(label) if label else (), None) for name, label in pairs]
+def labels(*pairs, in_text=False):
+    return [Label(name, leaves_of(label) if label else (), None, in_text=in_text) for name, label in pairs]
 
 
 def titles(*names):
@@ -31,6 +31,7 @@ def test_the_seed_dictionary_applies_every_filter():
         ("楽天", "Company"), ("楽天", "Pro_Sports_Organization"), ("見出し", None), ("東京", "City"),
         ("東京", "City"), ("川崎", "City"), ("米", "Country"), ("２００２", "Date"), ("タイ", "Country"),
         ("iPhone", "Product_Other"), ("ない題", "City"), ("国連", "Organization"),
+        in_text=True,
     )  # fmt: skip
     gazetteer = labels(("川崎", "Company"), ("楽天", "Company"))
     known = titles("楽天", "東京", "川崎", "米", "２００２", "タイ", "IPhone", "国連")
@@ -51,8 +52,15 @@ def test_the_seed_dictionary_applies_every_filter():
 
 
 def test_a_page_id_survives_a_rename_and_the_filters():
-    dictionary = seed_dictionary([[Label("旧題", ("Country",), 1), Label("山", ("Concept",), 0)]])
+    dictionary = seed_dictionary(
+        [[Label("旧題", ("Country",), 1), Label("山", ("Concept",), 0, in_text=True)]]
+    )
     assert match(dictionary, titles("山", "新題"), paper=True).types == {0: ("Concept",), 1: ("Country",)}
+
+
+def test_a_users_label_of_a_short_title_is_used():
+    dictionary = seed_dictionary([labels(("パリ", "Company"), ("米", "Food_Other"))])
+    assert match(dictionary, titles("パリ", "米"), paper=False).types == {0: ("Company",), 1: ("Food_Other",)}
 
 
 GRAPH = {

@@ -34,9 +34,10 @@ PIECES = [
 def documents(draw):
     text = "".join(draw(st.lists(st.sampled_from(PIECES), max_size=12)))
     cuts = sorted(draw(st.lists(st.integers(0, len(text)), max_size=8)))
-    titles = st.sampled_from([None, "堺市", "NIL (曲)", "A & B"])
+    titles = st.sampled_from([None, "堺市", "NIL (曲)", "A & B", "C#", "#1 a_b%20", "Wikipedia:12", "12"])
+    types = st.sampled_from([None, "City", "my label", "my_label", 'a%20\u3000"b'])
     spans = [(a, b) for a, b in zip(cuts[::2], cuts[1::2], strict=False) if a < b]
-    return Document(text, [Mention(a, b, text[a:b], "City", draw(titles)) for a, b in spans], "d")
+    return Document(text, [Mention(a, b, text[a:b], draw(types), draw(titles)) for a, b in spans], "d")
 
 
 def corpus(*documents):
@@ -52,6 +53,15 @@ def test_texts_and_offsets_survive_every_format(tmp_path_factory, format_, docum
     kept = 4 if format_ in ("inline", "conll") else 6
     assert read.document.text == document.text
     assert [m[:kept] for m in read.document.mentions] == [m[:kept] for m in document.mentions]
+
+
+@pytest.mark.parametrize("format_", ["brat", "neleval"])
+@pytest.mark.parametrize("link", [(None, 12, None), (None, None, "Q5")])
+def test_a_link_that_is_only_an_id_survives(tmp_path, format_, link):
+    source, out = corpus(Document("堺", [Mention(0, 1, "堺", "City", *link)], "d")), tmp_path / NAMES[format_]
+    assert convert(source, format_, out).keys() <= {"texts"}
+    [read] = read_neleval([out], source, "utf-8") if format_ == "neleval" else read_annotated([out])
+    assert read.document == source[0].document
 
 
 def test_what_a_format_cannot_hold_is_counted(tmp_path):

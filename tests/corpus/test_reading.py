@@ -102,7 +102,9 @@ def test_tables_give_their_text_column_untouched(read):
         Document("", [], "2"),
     ]
     assert read("a.csv", 'id, text\n1, "東京, 大阪"\n') == [Document("東京, 大阪", [], "1")]
-    assert read("a.tsv", "text\t感想\n東京\t大阪\n", column="感想") == [Document("大阪")]
+    assert read("a.tsv", "text\t感想\n東京\t大阪\n", column="感想") == [
+        Document("大阪", extra={"input_text": "東京"})
+    ]
     with pytest.raises(EnelinkError, match=r"'感想'.*--column"):
         read("a.csv", "感想\n大阪\n")
 

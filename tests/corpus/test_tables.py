@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from enelink.corpus.tables import read_table
+from enelink.corpus.tables import open_table, read_table
 from enelink.errors import EnelinkError
 
 COLUMNS = {"name": ("name", "名前"), "type": ("type", "種類"), "id": ("id",)}
@@ -66,7 +66,9 @@ def test_bad_rows_can_be_passed_over(read):
 
 
 @given(st.lists(st.text('堺a,;\t" \r\n', max_size=8), max_size=5), st.sampled_from(",;\t"))
-def test_what_the_csv_module_writes_is_read_back(read, names, separator):
+def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, names, separator):
     stream = io.StringIO()
     csv.writer(stream, delimiter=separator).writerows([("name", "type"), *((name, "City") for name in names)])
-    assert [row["name"] for _, row in read(stream.getvalue(), verbatim=["name"])] == names
+    path = tmp_path_factory.mktemp("written") / "table.csv"
+    path.write_bytes(stream.getvalue().encode())
+    assert [cells[0] for _, cells in open_table(path, COLUMNS, ["name", "type"]).rows] == names

@@ -1,8 +1,10 @@
+import asyncio
+
 import pytest
 from fastapi import FastAPI, Request
 from fastapi.testclient import TestClient
 
-from enelink.web.guard import Guard, address, token_for
+from enelink.web.guard import REQUESTS_HELD, Guard, address, token_for
 
 
 def client(**options):
@@ -56,6 +58,28 @@ def test_a_token_comes_as_a_header_or_in_the_address_and_then_as_a_cookie():
 def test_any_address_but_loopback_gets_a_token():
     assert [token_for(host) for host in ("127.0.0.1", "localhost", "::1")] == [None] * 3
     assert len({token_for(host) for host in ("0.0.0.0", "", "lab.example")} - {None}) == 3
+
+
+def test_unfinished_uploads_are_capped_and_timed_out():
+    async def accept(scope, receive, send):
+        await send({"type": "http.response.start", "status": 200})
+
+    guard, size = Guard(accept, most_bytes=100_000, upload_seconds=0.2), 90_000
+
+    async def upload(size, finished):
+        messages, answers = asyncio.Queue(), asyncio.Queue()
+        messages.put_nowait({"type": "http.request", "body": bytes(size), "more_body": not finished})
+        scope = {"type": "http", "method": "POST", "headers": [(b"host", b"localhost")]}
+        await guard(scope, messages.get, answers.put)
+        return answers.get_nowait()["status"]
+
+    async def crowd():
+        stalled = [upload(size, False) for _ in range(REQUESTS_HELD + 2)]
+        return *await asyncio.gather(*stalled, upload(size, True), upload(100, True)), await upload(
+            size, True
+        )
+
+    assert asyncio.run(crowd()) == (*[408] * (REQUESTS_HELD + 2), 503, 200, 200)
 
 
 def test_a_large_request_is_refused_with_or_without_a_stated_length():

@@ -38,6 +38,7 @@ class Label(NamedTuple):
     """A name and the classes that its label allows: one for a leaf, none for a tag that is no type.
 
     `also` holds other classes that count as right, and `group` the part of a gold set that it is in.
+    `in_text` marks a string from a corpus, which need not mean the page of that title.
     """
 
     name: str
@@ -45,12 +46,13 @@ class Label(NamedTuple):
     page_id: int | None
     also: tuple[str, ...] = ()
     group: str | None = None
+    in_text: bool = False
 
 
 def _from_document(document: Document, version: int | None) -> list[Label]:
     # A mention's label is about its string as used there, not about the page that it links to.
     return [
-        Label(mention.text, versions.classes_of_tag(mention.type, version), None)
+        Label(mention.text, versions.classes_of_tag(mention.type, version), None, in_text=True)
         for mention in document.mentions
     ]
 
@@ -62,7 +64,7 @@ def _from_entry(record: dict[str, Any], version: int | None) -> list[Label]:
     if not isinstance(also, str | None) or not isinstance(group, str | int | None):
         raise EnelinkError('"also" and "sample" must be strings')
     others = [
-        leaf for label in (also or "").split("|") if label for leaf in versions.to_version_7(label, version)
+        leaf for label in tables.split_list(also or "") for leaf in versions.to_version_7(label, version)
     ]
     page_id = shinra.page_id_of(record.get("page_id"))
     return [
@@ -73,7 +75,7 @@ def _from_entry(record: dict[str, Any], version: int | None) -> list[Label]:
             tuple(others),
             str(group) if group else None,
         )
-        for label in written.split("|")
+        for label in tables.split_list(written) or [written]
     ]
 
 
@@ -81,7 +83,7 @@ def _from_record(record: dict[str, Any], version: int | None) -> list[Label]:
     if "ENEs" in record:
         page = shinra.read_page(record, version)
         return [Label(page.title, types, page.page_id) for types in page.types]
-    if "text" in record and ("mentions" in record or "type" not in record):
+    if "text" in record and (jsonl.mentions_key(record) or "type" not in record):
         return _from_document(jsonl.document_from_record(record), version)
     # Our own export is of version 7, whatever the files beside it are.
     return _from_entry(record, None if record.get("source") in ("seed", "model") else version)
@@ -91,12 +93,10 @@ def _format(path: Path, encoding: str) -> str:
     named = "annotated" if path.is_dir() else reading.suffix_format(path)
     if named not in (None, "text"):
         return str(named)
-    for _, line in files.read_lines(path, encoding):
-        if reading.opens_a_record(line):
-            return "jsonl"
-        if inline.has_type_tags(line):
-            return "inline"
-    return "text"
+    content = files.read_text(path, encoding)
+    if jsonl.opens_a_record(content.lstrip().partition("\n")[0]):
+        return "jsonl"
+    return "inline" if inline.is_corpus(content) or inline.has_type_tags(content) else "text"
 
 
 def _read_file(path: Path, format_: str, encoding: str, version: int | None) -> Iterator[Label]:
@@ -122,7 +122,7 @@ def _read_file(path: Path, format_: str, encoding: str, version: int | None) -> 
 def read_labels(path: Path, *, encoding: str = "utf-8", version: int | None = None) -> Iterator[Label]:
     """The labels in a file or a folder, in order and with repeats; a page with several types gives several.
 
-    It reads gazetteers (TSV, CSV), inline tags, brat, and JSON lines of documents, dictionary entries or
+    It reads gazetteers (tables), inline tags, brat, and JSON lines of documents, dictionary entries or
     SHINRA's pages. `version` is that of the hierarchy which the file uses; SHINRA's files need it.
     """
     versions.check_version(version)
@@ -132,5 +132,5 @@ def read_labels(path: Path, *, encoding: str = "utf-8", version: int | None = No
         return
     for member in reading.files_in(path):
         # In a corpus's folder, a text with no tags is a document without mentions, not a gazetteer.
-        if (format_ := _format(member, encoding)) != "text":
+        if (format_ := _format(member, encoding)) not in ("text", "markdown", "html"):
             yield from _read_file(member, format_, encoding, version)

@@ -49,7 +49,9 @@ def _agreed(labels: Iterable[Label], conflict: str, dropped: Counter[str]) -> li
         key = label.name, label.page_id
         if key in merged:
             repeats[key] += 1
-            label = label._replace(types=_shared(merged[key].types, label.types))
+            label = label._replace(
+                types=_shared(merged[key].types, label.types), in_text=merged[key].in_text and label.in_text
+            )
         merged[key] = label
     for key, count in repeats.items():
         dropped.update({"repeated": count} if merged[key].types else {conflict: count + 1})
@@ -88,7 +90,7 @@ def _too_vague(name: str) -> str | None:
 def match(dictionary: SeedDictionary, titles: pa.Table, *, paper: bool) -> Seeds:
     """Find each label's row in a table of `title`, `page_id`, `target` and `disambiguation`.
 
-    A page id wins over the name, and exempts it from the filters on short strings. The paper's method needs
+    A page id wins over the name. Only a corpus's strings can be too short to trust. The paper's method needs
     a single leaf; the default one takes a coarser label as a limit, but keeps disambiguation pages out.
     """
     labels, dropped = dictionary.labels, dictionary.dropped.copy()
@@ -107,7 +109,7 @@ def match(dictionary: SeedDictionary, titles: pa.Table, *, paper: bool) -> Seeds
     for label, row, identified in zip(labels, rows.to_pylist(), by_id.is_valid().to_pylist(), strict=True):
         if row is None or broken[row]:
             dropped["not a title in the dump"] += 1
-        elif not identified and (reason := _too_vague(label.name)):
+        elif label.in_text and not identified and (reason := _too_vague(label.name)):
             dropped[reason] += 1
         elif paper and len(label.types) > 1:
             dropped["coarser than a leaf"] += 1

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from enelink.cli.options import EncodingOption, OutOption
-from enelink.errors import EnelinkError
+from enelink.cli.options import ColumnOption, EncodingOption, OutOption
+from enelink.errors import EnelinkError, announce_losses
 
 app = typer.Typer(help="Describe, compare and convert linked corpora.", no_args_is_help=True)
 
@@ -19,17 +19,15 @@ CorpusFormat = StrEnum("CorpusFormat", ["jsonl", "brat", "inline", "conll", "nel
 Sources = Annotated[list[Path], typer.Argument(metavar="SRC...", help="Files or folders; - is stdin.")]
 
 
-def _check_out(out: Path | None, sources: list[Path]) -> None:
-    if out is not None and out.resolve() in [source.resolve() for source in sources]:
-        raise EnelinkError(f"--out would overwrite the input {out}")
-
-
 @app.command()
 def stats(
     sources: Sources,
     format: Annotated[
-        StatsFormat, typer.Option(case_sensitive=False, help="html has plots.")
-    ] = StatsFormat.text,
+        StatsFormat | None,
+        typer.Option(
+            case_sensitive=False, help="html has plots. Default: by the suffix of --out, else text."
+        ),
+    ] = None,
     min_mentions: Annotated[
         int, typer.Option(min=0, help="Give the link rate of types this frequent.")
     ] = 100,
@@ -39,19 +37,23 @@ def stats(
     """Count a corpus's mentions, links and NILs, its link rates, and the strings with several senses."""
     import orjson
 
-    from enelink.corpus import agreement, annotators, files, reading, report, statistics
+    from enelink.corpus import agreement, annotators, destination, reading, report, statistics
 
-    _check_out(out, sources)
+    suffixes = {".txt": "text", ".json": "json", ".html": "html", ".htm": "html"}
+    chosen = destination.choose_format(out, format, suffixes, "text")
+    destination.protect_inputs(out, sources)
     pairs = agreement.agreements_in([source for source in sources if annotators.annotators(source)])
     corpus = reading.read_annotated(sources, encoding=encoding)
     figures = statistics.describe(corpus, min_mentions=min_mentions, agreement=pairs)
     if figures.nils and not figures.links:
         print("enelink: this corpus has no links, so every mention counts as NIL", file=sys.stderr)
-    with files.output(out) as stream:
-        if format == "json":
-            print(orjson.dumps(figures.to_record(), option=orjson.OPT_INDENT_2).decode(), file=stream)
+    with destination.whole_file(out) as stream:
+        if chosen == "json":
+            stream.write(orjson.dumps(figures.to_record(), option=orjson.OPT_INDENT_2) + b"\n")
         else:
-            stream.write((report.as_html if format == "html" else report.as_text)(figures, min_mentions))
+            stream.write(
+                (report.as_html if chosen == "html" else report.as_text)(figures, min_mentions).encode()
+            )
 
 
 @app.command("agreement")
@@ -85,21 +87,23 @@ def convert(
     format: Annotated[CorpusFormat, typer.Option(case_sensitive=False, help="brat needs a folder as --out.")],
     input_format: Annotated[
         str | None,
-        typer.Option(help="text, jsonl, csv, tsv, brat, inline, conll or neleval. Default: by the suffix."),
+        typer.Option(
+            help="text, jsonl, csv, brat, inline, conll, neleval and so on. Default: by the suffix."
+        ),
     ] = None,
+    column: ColumnOption = None,
     texts: Annotated[Path | None, typer.Option(help="The documents that neleval's lines refer to.")] = None,
     out: OutOption = None,
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Write a corpus in another format, and say what that format cannot hold."""
-    from enelink.corpus import conversion, neleval, reading
+    from enelink.corpus import conversion, destination, neleval, reading
 
-    _check_out(out, [*sources, texts] if texts else sources)
+    destination.protect_inputs(out, [*sources, texts])
     if texts is not None:
         corpus = neleval.read_neleval(sources, reading.read_annotated([texts], encoding=encoding), encoding)
     elif input_format == "neleval":
         raise EnelinkError("neleval's files hold no text: name the documents with --texts")
     else:
-        corpus = reading.read_annotated(sources, format=input_format, encoding=encoding)
-    for thing, count in conversion.convert(corpus, format.value, out).items():
-        print(f"{format.value} cannot hold {thing}: {count:,} left out", file=sys.stderr)
+        corpus = reading.read_annotated(sources, format=input_format, encoding=encoding, column=column)
+    announce_losses(format, conversion.convert(corpus, format.value, out))

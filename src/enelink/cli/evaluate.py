@@ -9,7 +9,7 @@ import typer
 
 import enelink
 from enelink.classify.threshold import DEFAULT_THRESHOLD
-from enelink.cli.options import EncodingOption, EntitiesOption, JsonOption, KbOption
+from enelink.cli.options import EncodingOption, EntitiesEncodingOption, EntitiesOption, JsonOption, KbOption
 from enelink.cli.table import table
 
 _EXAMPLES = 15
@@ -66,13 +66,14 @@ def evaluate(
     as_json: JsonOption = False,
     entities: EntitiesOption = None,
     encoding: EncodingOption = "utf-8",
+    entities_encoding: EntitiesEncodingOption = None,
 ) -> None:
     """Score types or links against gold data."""
     from enelink.classify.labels import read_labels
     from enelink.corpus.reading import read_documents
     from enelink.evaluation import evaluate_links, evaluate_types, lists_titles
 
-    base = enelink.load(kb, entities=entities, encoding=encoding)
+    base = enelink.load(kb, entities=entities, encoding=entities_encoding or encoding)
     for path in gold:
         by_title = titles or lists_titles(path, encoding)
         labels = list(read_labels(path, encoding=encoding, version=seed_version)) if by_title else []

@@ -26,9 +26,9 @@ def experiment(
     """Repeat the dictionary paper's experiments on your labels."""
     from enelink import experiments
     from enelink.cli.progress import stages
+    from enelink.corpus.destination import protect_inputs, whole_file
     from enelink.errors import EnelinkError
     from enelink.experiments import plots, report
-    from enelink.exports.destination import whole_file
     from enelink.resources import all_cores
 
     study = experiments.Study(dumps, labels, seed, encoding, seed_version, langlinks, dbpedia)
@@ -37,6 +37,7 @@ def experiment(
     for path in filter(None, (out, json)):
         if taken.count(path.resolve()) > 1:
             raise EnelinkError(f"{path}: this is also another of the command's files; choose another name")
+        protect_inputs(path, labels)
     if out:
         plots.check_installed()
     with ExitStack() as stack:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 # Users' text must not move the cursor or break a row.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
@@ -18,9 +19,14 @@ def _cell(value: object) -> str:
     )
 
 
-def table(rows: Iterable[Sequence[object]]) -> str:
-    """Rows in aligned columns, each ending in a newline."""
+def table(rows: Iterable[Sequence[object]], widths: list[int] | None = None) -> str:
+    """Rows in aligned columns, each ending in a newline.
+
+    To print one table in parts, pass the same list as `widths`: a column then never gets narrower.
+    """
     cells = [[_cell(value) for value in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    needed = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    widths = [] if widths is None else widths
+    widths[:] = map(max, zip_longest(needed, widths, fillvalue=0))
     padded = ("  ".join(c + " " * (w - _width(c)) for c, w in zip(row, widths, strict=True)) for row in cells)
     return "".join(line.rstrip() + "\n" for line in padded)

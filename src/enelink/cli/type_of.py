@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import enelink
-from enelink.cli.options import EncodingOption, EntitiesOption, JsonOption, KbOption
+from enelink.cli.options import EncodingOption, EntitiesEncodingOption, EntitiesOption, JsonOption, KbOption
 from enelink.cli.table import table
 
 
@@ -19,9 +19,10 @@ def type_of(
     as_json: JsonOption = False,
     entities: EntitiesOption = None,
     encoding: EncodingOption = "utf-8",
+    entities_encoding: EntitiesEncodingOption = None,
 ) -> None:
     """Show the types, confidences and articles of a name."""
-    base = enelink.load(kb, entities=entities, encoding=encoding)
+    base = enelink.load(kb, entities=entities, encoding=entities_encoding or encoding)
     rows: list[tuple[object, ...]] = []
     unknown = []
     for name in names:

@@ -15,7 +15,10 @@ MOST_LAYERS = 50
 
 
 class Annotated(NamedTuple):
-    """A document and where it starts. `unanswered` and `sections` go by position in its mentions."""
+    """A document and where it starts. `unanswered` and `sections` go by position in its mentions.
+
+    `states_mentions` is False where the input says nothing of mentions, not even that there are none.
+    """
 
     document: Document
     path: Path
@@ -23,6 +26,7 @@ class Annotated(NamedTuple):
     unanswered: frozenset[int] = frozenset()
     sections: Mapping[int, str] = MappingProxyType({})
     standoff: Standoff | None = None
+    states_mentions: bool = True
 
     def answered(self) -> Document:
         """The document without the mentions that nobody has yet linked or marked NIL."""

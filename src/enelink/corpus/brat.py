@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 from enelink.corpus.annotated import check_layers, check_span
 from enelink.corpus.files import located, read_lines, read_text
-from enelink.corpus.standoff import BY_ID, BY_TITLE, UNANSWERED, WIKIDATA, Reference, Span, Standoff
+from enelink.corpus.standoff import (
+    BY_ID,
+    BY_TITLE,
+    UNANSWERED,
+    WIKIDATA,
+    Reference,
+    Span,
+    Standoff,
+    unescaped,
+)
 from enelink.errors import EnelinkError
 
 _PAIR = r"[0-9]{1,12} [0-9]{1,12}"
@@ -88,7 +97,7 @@ def parse_ann(path: Path, lines: Iterable[tuple[int, str]], text: str) -> Stando
             if match[1] in spans:
                 raise located(path, number, f"{match[1]} is already on line {spans[match[1]].line}")
             pieces = tuple((int(a), int(b)) for a, b in map(str.split, match[3].split(";")))
-            spans[match[1]] = _Written(number, Span(match[1], match[2], pieces), match[4])
+            spans[match[1]] = _Written(number, Span(match[1], unescaped(match[2]), pieces), match[4])
         elif re.match(r"\s*T\d", line):
             raise located(path, number, "a mention is written T1<tab>Type start end<tab>text")
         elif line.strip():

@@ -8,7 +8,7 @@ from pathlib import Path
 from enelink.corpus.annotated import Annotated
 from enelink.corpus.documents import Document, Mention
 from enelink.corpus.files import located
-from enelink.corpus.standoff import UNTYPED
+from enelink.corpus.standoff import UNTYPED, escaped, unescaped
 
 _START = "-DOCSTART-"
 _TAG = re.compile(r"O|[BIESLU]-.+")
@@ -21,7 +21,7 @@ def to_conll(text: str, mentions: Iterable[Mention]) -> str:
     """A text whose mentions do not overlap. A line of it is a sentence, and white space is written U+0020."""
     tags = ["O"] * len(text)
     for mention in mentions:
-        label = "_".join((mention.type or "").split()) or UNTYPED
+        label = escaped(mention.type or UNTYPED)
         tags[mention.start : mention.end] = [f"B-{label}"] + [f"I-{label}"] * (
             mention.end - mention.start - 1
         )
@@ -52,7 +52,9 @@ def _document(sentences: list[_Sentence], id_: str) -> Document:
                 spans.append((length - len(token), length, tag[2:]))
             open_label = tag[2:] if tag[0] in "BI" else None
     text = "".join(pieces)
-    return Document(text, [Mention(a, b, text[a:b], None if t == UNTYPED else t) for a, b, t in spans], id_)
+    return Document(
+        text, [Mention(a, b, text[a:b], None if t == UNTYPED else unescaped(t)) for a, b, t in spans], id_
+    )
 
 
 def read_conll(path: Path, lines: Iterable[tuple[int, str]], name: str | None) -> Iterator[Annotated]:
@@ -70,8 +72,8 @@ def read_conll(path: Path, lines: Iterable[tuple[int, str]], name: str | None) -
         elif len(cells) > 1 and cells[0] and _TAG.fullmatch(cells[-1]):
             if not in_sentence:
                 sentences.append([])
-            escaped = _ESCAPED.fullmatch(cells[0])
-            token = chr(int(escaped[1], 16)) if escaped and chr(int(escaped[1], 16)).isspace() else cells[0]
+            code = _ESCAPED.fullmatch(cells[0])
+            token = chr(int(code[1], 16)) if code and chr(int(code[1], 16)).isspace() else cells[0]
             sentences[-1].append((token, cells[-1]))
             in_sentence = True
         elif not line.startswith("# "):

@@ -8,27 +8,26 @@ import orjson
 
 from enelink.corpus import conll, inline, neleval
 from enelink.corpus.annotated import Annotated, is_linked, to_standoff
+from enelink.corpus.destination import STDOUT, choose_format, whole_file
 from enelink.corpus.documents import Mention
-from enelink.corpus.files import output, replacing, text_file
+from enelink.corpus.files import replacing, text_file
 from enelink.corpus.names import FileNames
+from enelink.corpus.standoff import UNTYPED
 from enelink.errors import EnelinkError
 
 FORMATS = ("jsonl", "brat", "inline", "conll", "neleval")
 
+_SUFFIXES = {".jsonl": "jsonl", ".xml": "inline", ".conll": "conll", ".tab": "neleval"}
+_ONLY_BRAT = ("notes, attributes and relations", "gaps inside mentions")
+_NOT_TAGS = (*_ONLY_BRAT, "links", "confidences", "URLs", "sections", "marks on unanswered mentions")
 _CANNOT_HOLD = {
-    "jsonl": ("notes, attributes and relations", "gaps inside mentions"),
-    "brat": ("confidences", "URLs"),
-    "inline": ("notes, attributes and relations", "gaps inside mentions", "links", "confidences"),
-    "conll": (
-        "notes, attributes and relations",
-        "gaps inside mentions",
-        "links",
-        "confidences",
-        "document ids",
-    ),
+    "jsonl": _ONLY_BRAT,
+    "brat": ("confidences", "URLs", f"the type {UNTYPED}"),
+    "inline": _NOT_TAGS,
+    "conll": (*_NOT_TAGS, "document ids", f"the type {UNTYPED}"),
     "neleval": (
-        *("notes, attributes and relations", "gaps inside mentions", "texts", "page and Wikidata ids"),
-        *("sections", "URLs", "unanswered mentions"),
+        *_ONLY_BRAT,
+        *("texts", "page and Wikidata ids", "sections", "URLs", "unanswered mentions", f"the type {UNTYPED}"),
     ),
 }
 
@@ -42,9 +41,12 @@ def _contents(annotated: Annotated) -> dict[str, int]:
         "links": sum(map(is_linked, mentions)),
         "confidences": sum(m.confidence is not None for m in mentions),
         "URLs": sum(m.url is not None for m in mentions),
+        # Of a title, a page id and a Wikidata id, neleval holds the first that there is.
         "page and Wikidata ids": sum(
-            (m.page_id is not None) + (m.qid is not None) for m in mentions if m.title
+            2 - (m.title, m.page_id, m.qid).count(None) for m in mentions if is_linked(m)
         ),
+        f"the type {UNTYPED}": sum(m.type == UNTYPED for m in mentions),
+        "marks on unanswered mentions": len(annotated.unanswered),
         "sections": len(annotated.sections),
         "unanswered mentions": len(annotated.unanswered),
         "document ids": annotated.document.id is not None,
@@ -89,9 +91,6 @@ def _pieces(corpus: Iterable[Annotated], format_: str, lost: Counter[str]) -> It
             yield conll.to_conll(document.text, _layered(document.mentions, False, lost))
         else:
             mentions = _layered(document.mentions, True, lost)
-            lost["types that cannot be a tag"] += sum(
-                inline.tag_for(m.type) != m.type for m in mentions if m.type
-            )
             yield inline.to_inline(document.text, mentions, document.id)
 
 
@@ -114,18 +113,21 @@ def convert(corpus: Iterable[Annotated], format: str, out: Path | None = None) -
     """Write a corpus to stdout or `out`, a folder for brat. Returns what was left out, with counts."""
     if format not in FORMATS:
         raise EnelinkError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+    choose_format(out, format, _SUFFIXES, format)
     lost: Counter[str] = Counter()
 
     def counted() -> Iterator[Annotated]:
         for annotated in corpus:
             contents = _contents(annotated)
             lost.update({thing: int(contents[thing]) for thing in _CANNOT_HOLD[format]})
+            if format != "jsonl":
+                lost.update(annotated.document.other_fields())
             yield annotated
 
     if format != "brat":
-        with output(out) as stream:
-            stream.writelines(_pieces(counted(), format, lost))
-    elif out is None:
+        with whole_file(out) as stream:
+            stream.writelines(piece.encode() for piece in _pieces(counted(), format, lost))
+    elif out is None or out == STDOUT:
         raise EnelinkError("brat has two files for each document: name a folder with --out")
     else:
         _write_brat(counted(), out, lost)

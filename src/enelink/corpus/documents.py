@@ -1,9 +1,14 @@
 """Documents and their mentions, in and out."""
 
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 from enelink.corpus.html import STYLE, picture
+from enelink.errors import EnelinkError
+
+DOCUMENT_FIELDS = ("id", "text", "mentions")
 
 
 class Candidate(NamedTuple):
@@ -16,7 +21,10 @@ class Candidate(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """A span of a text, in code points with the end exclusive. `title` is None for NIL."""
+    """A span of a text, in code points with the end exclusive. `title` is None for NIL.
+
+    `extra` holds the other fields that the mention had in the input, such as a note.
+    """
 
     start: int
     end: int
@@ -29,10 +37,11 @@ class Mention(NamedTuple):
     confidence: float | None = None
     candidates: tuple[Candidate, ...] | None = None
     id: str | None = None
+    extra: dict[str, Any] | None = None
 
     def to_record(self) -> dict[str, Any]:
         """The mention as JSON holds it: with `candidates` if asked for, and `id` for a user's own entity."""
-        start, end, text, type_, title, page_id, qid, url, confidence, candidates, id_ = self
+        start, end, text, type_, title, page_id, qid, url, confidence, candidates, id_, extra = self
         record: dict[str, Any] = {
             "start": start,
             "end": end,
@@ -48,7 +57,18 @@ class Mention(NamedTuple):
             record["candidates"] = [candidate._asdict() for candidate in candidates]
         if id_ is not None:
             record["id"] = id_
-        return record
+        return {**record, **extra, **record} if extra else record
+
+
+def carried(fields: Mapping[str, Any], taken: Container[str]) -> dict[str, Any]:
+    """An input's fields as they come out again: one whose name is `taken` gets `input_` before it."""
+    renamed = {}
+    for name, value in fields.items():
+        free = name
+        while free in taken or free in renamed or (free != name and free in fields):
+            free = f"input_{free}"
+        renamed[free] = value
+    return renamed
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +85,24 @@ class Document:
         record = {"id": self.id, "text": self.text, "mentions": [m.to_record() for m in self.mentions]}
         return {**record, **self.extra, **record} if self.extra else record
 
+    def other_fields(self, *, of_mentions: bool = True) -> Iterator[str]:
+        """A description of each value beyond the text, the spans and their links, which few formats hold."""
+        yield from (
+            f"the field {name!r}" for name, value in self.extra.items() if value not in (None, "", [])
+        )
+        for mention in self.mentions if of_mentions else ():
+            record = islice(mention.to_record().items(), Mention._fields.index("confidence") + 1, None)
+            yield from (f"a mention's {name!r}" for name, value in record if value is not None)
+
     def _repr_html_(self) -> str:
         """The picture that a notebook shows."""
         return f"<style>{STYLE}</style>{picture(self)}"
+
+
+def as_document(text: object, place: str = "text") -> Document:
+    """A text to be linked. Anything else, such as a data frame's NaN, is refused by its `place`."""
+    document = Document(text) if isinstance(text, str) else text
+    if not isinstance(document, Document) or not isinstance(document.text, str):
+        found = document.text if isinstance(document, Document) else text
+        raise EnelinkError(f"{place}: expected a string or a Document of one, not {found!r:.60}")
+    return document

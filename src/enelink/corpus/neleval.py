@@ -10,7 +10,7 @@ from enelink.corpus.annotated import Annotated, check_layers, check_span
 from enelink.corpus.documents import Mention
 from enelink.corpus.files import located, read_lines
 from enelink.corpus.names import FileNames
-from enelink.corpus.standoff import UNTYPED, token
+from enelink.corpus.standoff import BY_ID, UNTYPED, WIKIDATA, escaped, token, unescaped
 from enelink.errors import EnelinkError
 
 _LINE = re.compile(r"([^\t]+)\t([0-9]{1,12})\t([0-9]{1,12})(?:\t([^\t]*)(?:\t([^\t]*)(?:\t([^\t]*).*)?)?)?")
@@ -26,20 +26,43 @@ def identified(corpus: Iterable[Annotated]) -> Iterator[tuple[str, Annotated]]:
         )
 
 
+def _entity(mention: Mention) -> str:
+    if mention.title:
+        # neleval takes whatever starts with NIL for NIL, and a title must not pass for an id.
+        unsafe = rf"[^\S ]|_|^ | $|(?<=^{BY_ID}):|(?<=^{WIKIDATA}):"
+        return re.sub("^NIL", "_NIL", escaped(mention.title, unsafe).replace(" ", "_"))
+    if mention.page_id is not None:
+        return f"{BY_ID}:{mention.page_id}"
+    return "NIL" if mention.qid is None else f"{WIKIDATA}:{escaped(mention.qid)}"
+
+
+def _link(entity: str) -> tuple[str | None, int | None, str | None]:
+    """The title, page id and Wikidata id that an entity gives."""
+    database, _, key = entity.partition(":")
+    if database == BY_ID and key.isdecimal() and len(key) < 19:
+        return None, int(key), None
+    if database == WIKIDATA and key:
+        return None, None, unescaped(key)
+    return None if entity.startswith("NIL") else unescaped(entity.replace("_", " ").strip()), None, None
+
+
 def to_line(document: str, mention: Mention) -> str:
-    """A mention's line. The entity is its title, or an id if it has none."""
-    entity = token(mention.title) if mention.title else mention.page_id or mention.qid
-    # neleval takes whatever starts with NIL for NIL.
-    entity = "NIL" if entity is None else re.sub("^NIL", "_NIL", str(entity))
+    """A mention's line. The entity is its title, or an id such as `Wikipedia:12` if it has none."""
     score = 1.0 if mention.confidence is None else mention.confidence
-    fields = (document, mention.start, mention.end - 1, entity, score, token(mention.type or UNTYPED))
+    fields = (
+        document,
+        mention.start,
+        mention.end - 1,
+        _entity(mention),
+        score,
+        escaped(mention.type or UNTYPED),
+    )
     return "\t".join(map(str, fields)) + "\n"
 
 
 def _mention(match: re.Match[str], text: str) -> Mention:
     start, end, entity, type_ = int(match[2]), int(match[3]) + 1, match[4] or "NIL", match[6] or UNTYPED
     check_span(start, end, text)
-    title = None if entity.startswith("NIL") else entity.replace("_", " ").strip()
     try:
         # We write 1.0 for a person's answer, which has no confidence.
         confidence = None if float(match[5] or 1) == 1 else float(match[5])
@@ -47,7 +70,9 @@ def _mention(match: re.Match[str], text: str) -> Mention:
             raise ValueError
     except ValueError:
         raise EnelinkError(f"the score {match[5][:30]!r} is not a number") from None
-    return Mention(start, end, "", None if type_ == UNTYPED else type_, title, confidence=confidence)
+    return Mention(
+        start, end, "", None if type_ == UNTYPED else unescaped(type_), *_link(entity), None, confidence
+    )
 
 
 def read_neleval(paths: Iterable[Path], texts: Iterable[Annotated], encoding: str) -> Iterator[Annotated]:

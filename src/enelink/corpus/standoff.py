@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple
+from urllib.parse import unquote
 
 BY_ID, BY_TITLE, WIKIDATA = "Wikipedia", "WikipediaTitle", "Wikidata"
 UNANSWERED = "Unanswered"
@@ -71,13 +72,15 @@ class Span(NamedTuple):
             else:
                 label = written or key.replace("_", " ")
         title, _, section = label.partition("#")
-        return Link(title or None, page_id, qid, section or None)
+        # A # with nothing after it belongs to the title, as in C#.
+        return Link(unescaped(title if section else label) or None, page_id, qid, section or None)
 
     def linked(self, link: Link | None) -> "Span":
         """The span with another answer, or with none. Ids stay, since notes may refer to them."""
         if link is None:
             return self._replace(references=(), unanswered=True)
-        label = (link.title or "") + (f"#{link.section}" if link.section else "")
+        label = escaped(link.title or "", "#" if link.section else "#(?!$)")
+        label += f"#{link.section}" if link.section else ""
         keys = []
         if link.page_id is not None:
             keys.append((BY_ID, str(link.page_id)))
@@ -116,7 +119,7 @@ class Standoff:
         for span in self.spans:
             offsets = ";".join(f"{start} {end}" for start, end in span.fragments)
             covered = " ".join(self.text[start:end] for start, end in span.fragments)
-            lines.append(f"{span.id}\t{token(span.type)} {offsets}\t{_LINE_BREAKS.sub(' ', covered)}")
+            lines.append(f"{span.id}\t{escaped(span.type)} {offsets}\t{_LINE_BREAKS.sub(' ', covered)}")
             for id_, database, key, label in span.references:
                 target = f"Reference {span.id} {database}:{key}"
                 lines.append(f"{id_ or next(reference_ids)}\t{target}\t{_LINE_BREAKS.sub(' ', label)}")
@@ -128,6 +131,18 @@ class Standoff:
 def token(word: str) -> str:
     """A string as a field that may hold no space."""
     return "_".join(word.split()) or "_"
+
+
+def escaped(text: str, unsafe: str = r"\s") -> str:
+    """A string with what a field cannot hold written as in a URL: `my%20label`. `unsafe` is a pattern."""
+    return re.sub(
+        f"{unsafe}|%(?=[0-9A-F]{{2}})", lambda found: "%" + found[0].encode().hex("%").upper(), text
+    )
+
+
+def unescaped(field: str) -> str:
+    """The string that was `escaped`."""
+    return re.sub("(?:%[0-9A-F]{2})+", lambda found: unquote(found[0]), field) if "%" in field else field
 
 
 def fragments(text: str, start: int, end: int) -> tuple[tuple[int, int], ...]:

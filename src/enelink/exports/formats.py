@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from enelink.classify.threshold import DEFAULT_THRESHOLD
+from enelink.corpus.destination import choose_format, protect_inputs, whole_file
 from enelink.errors import EnelinkError
 from enelink.exports import brat, patterns, shinra, skos, tables, tokenizers
-from enelink.exports.destination import whole_file
 from enelink.exports.selection import Selection
 
 if TYPE_CHECKING:
@@ -42,13 +42,11 @@ FORMATS = {
 }
 
 
-def _format_name(given: str | None, out: object) -> str:
-    if given is None:
-        suffix = Path(out).suffix.lower() if isinstance(out, str | os.PathLike) else ""
-        return next((name for name, format_ in FORMATS.items() if format_.suffix == suffix), "tsv")
-    if given.lower() not in FORMATS:
+def _format_name(given: str | None, path: Path | None) -> str:
+    if given is not None and given.lower() not in FORMATS:
         raise EnelinkError(f"unknown format {given!r}; choose one of {', '.join(FORMATS)}")
-    return given.lower()
+    suffixes = {format_.suffix: name for name, format_ in FORMATS.items() if format_.suffix}
+    return choose_format(path, given and given.lower(), suffixes, "tsv")
 
 
 def export(
@@ -65,7 +63,10 @@ def export(
     With no `format`, a path's suffix chooses one, and else it is TSV. A parent among `types` takes in its
     children. `Concept` and `Ignored` are left out unless `all_classes` is set.
     """
-    name = _format_name(format, out)
+    path = Path(out).expanduser() if isinstance(out, str | os.PathLike) else None
+    name = _format_name(format, path)
+    if path:
+        protect_inputs(path, [Path(kb.info["path"])])
     chosen = FORMATS[name]
     if chosen.needs_page_ids and not kb.info["has_page_ids"]:
         raise EnelinkError(
@@ -74,7 +75,7 @@ def export(
         )
     entries = Selection(kb, threshold, all_classes, types)
     iter(entries)  # A bad threshold or type is refused here, before a header reaches the stream.
-    opened = whole_file(Path(out).expanduser()) if isinstance(out, str | os.PathLike) else nullcontext(out)
+    opened = whole_file(path) if isinstance(out, str | os.PathLike) else nullcontext(out)
     with opened as stream:
         if chosen.binary and stream.isatty():
             raise EnelinkError(f"{name} is binary, so it is not written to a terminal; add --out FILE")

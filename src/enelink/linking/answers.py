@@ -15,7 +15,7 @@ from enelink.text.arrays import Doubles, Ints
 
 _NIL: Any = (None, None, None, None)
 
-# A mention before it has its text: start, end, type, then the rest of `Mention`'s fields.
+# A mention before it has its text: start, end, type, then the rest of `Mention`'s fields up to `extra`.
 Answer = tuple[Any, ...]
 Scored = Sequence[tuple[int, float]]  # A mention's candidate rows with their probabilities.
 
@@ -82,7 +82,7 @@ def by_passage(batch: Batch, passages: Sequence[Passage], answers: list[Answer])
         mentions, shift = [], passage.offset - start
         while (answer := answers[at])[0] < following:
             low, high = answer[:2]
-            mentions.append(new(Mention, (low + shift, high + shift, text[low:high], *answer[2:])))
+            mentions.append(new(Mention, (low + shift, high + shift, text[low:high], *answer[2:], None)))
             at += 1
         linked.append(mentions)
     return linked

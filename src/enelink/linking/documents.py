@@ -1,8 +1,10 @@
 """Documents of any length as batches of passages of a bounded size."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 
-from enelink.corpus.documents import Document, Mention
+from enelink.corpus.annotated import check_layers
+from enelink.corpus.documents import Document, Mention, carried
 from enelink.errors import EnelinkError
 from enelink.linking.answers import Passage
 from enelink.linking.mentions.analysis import cut_points
@@ -11,6 +13,8 @@ from enelink.linking.options import Options
 
 # Context, such as the full name that a short one follows, reaches over this many characters.
 PASSAGE = 30_000
+_MOST_SPANS = 5_000  # Given spans that are ranked at once. Each needs a few kilobytes.
+_LONGEST_SPAN = 2_000  # Of a longer given span, which is no name, only this much is read.
 
 
 def _checked(document: Document) -> list[Mention]:
@@ -24,18 +28,24 @@ def _checked(document: Document) -> list[Mention]:
         else:
             continue
         raise EnelinkError(f"{where}the span {mention.start}-{mention.end} {problem}")
+    check_layers((mention.end - mention.start for mention in document.mentions), document.text)
     return sorted(document.mentions, key=lambda mention: mention[:2])
 
 
 def _passages(document: Document, given: bool) -> Iterator[Passage]:
-    """A document cut between sentences, and never inside a given span."""
-    mentions, start, first, last, reach = _checked(document) if given else [], 0, 0, 0, 0
+    """A document cut between sentences. A passage runs on to the end of the given spans that start in it."""
+    mentions, start, first = _checked(document) if given else [], 0, 0
     for end in cut_points(document.text, PASSAGE):
-        while last < len(mentions) and mentions[last].start < end:
-            reach, last = max(reach, mentions[last].end), last + 1
-        if reach <= end:
-            yield Passage(document.text[start:end], start, mentions[first:last])
-            start, first = end, last
+        if not given:
+            yield Passage(document.text[start:end], start)
+        last = bisect_left(mentions, (end,), first)
+        for at in range(first, last, _MOST_SPANS):
+            spans = [
+                m if m.end - m.start <= _LONGEST_SPAN else m._replace(end=m.start + _LONGEST_SPAN)
+                for m in mentions[at : min(at + _MOST_SPANS, last)]
+            ]
+            yield Passage(document.text[start : max(end, *[span.end for span in spans])], start, spans)
+        start, first = end, last
 
 
 def link_documents(methods: Methods, documents: Sequence[Document], options: Options) -> list[Document]:
@@ -53,9 +63,10 @@ def link_documents(methods: Methods, documents: Sequence[Document], options: Opt
     size = 0
     for owner, document in enumerate(documents):
         for passage in _passages(document, options.given):
-            if (size := size + len(passage.text)) > PASSAGE and passages:
+            own_size = max(len(passage.text), len(passage.given) * PASSAGE // _MOST_SPANS)
+            if (size := size + own_size) > PASSAGE and passages:
                 flush()
-                size = len(passage.text)
+                size = own_size
             owners.append(owner)
             passages.append(passage)
     flush()
@@ -66,11 +77,25 @@ def link_documents(methods: Methods, documents: Sequence[Document], options: Opt
     if options.leaves:
         found = [[mention for mention in mentions if mention.type in options.leaves] for mentions in found]
     return [
-        Document(document.text, mentions, document.id)
+        Document(document.text, mentions, document.id, document.extra)
         for document, mentions in zip(documents, found, strict=True)
     ]
 
 
 def _in_given_order(document: Document, linked: Iterable[Mention]) -> list[Mention]:
     places = sorted(range(len(document.mentions)), key=lambda at: document.mentions[at][:2])
-    return [mention for _, mention in sorted(zip(places, linked, strict=True))]
+    ordered = (mention for _, mention in sorted(zip(places, linked, strict=True)))
+    return [_with_own_fields(*pair, document.text) for pair in zip(ordered, document.mentions, strict=True)]
+
+
+def _with_own_fields(linked: Mention, given: Mention, text: str) -> Mention:
+    """An answer with the whole of the given span, and with the user's own fields, such as a note."""
+    if linked.end != given.end:
+        linked = linked._replace(end=given.end, text=text[given.start : given.end])
+    if not (given.extra or given.id or given.url):
+        return linked
+    linked = linked._replace(id=linked.id or given.id)
+    own = {"id": given.id} if given.id not in (None, linked.id) else {}
+    if given.url not in (None, linked.url) and given.title is None:  # Else it is part of an earlier answer.
+        own["url"] = given.url
+    return linked._replace(extra=carried(own | (given.extra or {}), linked.to_record()) or None)

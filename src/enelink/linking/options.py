@@ -13,7 +13,7 @@ ALL_CANDIDATES = 48  # No mention has more.
 def branches(types: str | Iterable[str] | None) -> frozenset[str] | None:
     """The leaves under some types, which may be joined by commas. None, or no type at all, means all."""
     labels = [types] if isinstance(types, str) else types or ()
-    names = [name for label in labels for name in label.split(",") if name.strip()]
+    names = [name for label in labels for name in label.replace("、", ",").split(",") if name.strip()]
     return frozenset(leaf for name in names for leaf in leaves_of(name)) or None
 
 

@@ -1,12 +1,11 @@
 """A user's own entities, which take precedence over the knowledge base's."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from enelink.corpus.files import located
-from enelink.corpus.tables import read_table
+from enelink.corpus.tables import read_table, split_list
 from enelink.ene.hierarchy import leaves_of
 from enelink.errors import EnelinkError
 from enelink.text.keys import MAX_NAME, name_key
@@ -42,7 +41,7 @@ class OwnIndex:
 
 
 def read_own_entities(path: Path, encoding: str = "utf-8") -> list[OwnEntity]:
-    """The entities of a CSV or TSV file with the columns name, type, aliases (joined by `|`) and id."""
+    """The entities of a table with the columns name, type, aliases and id."""
     entities, lines = [], dict[int, int]()
     for line, row in read_table(path, _COLUMNS, ("name", "type"), encoding=encoding):
         try:
@@ -53,7 +52,7 @@ def read_own_entities(path: Path, encoding: str = "utf-8") -> list[OwnEntity]:
             raise located(
                 path, line, f"{row['type']!r} is not a leaf; choose one such as {', '.join(leaves[:4])}"
             )
-        aliases = tuple(filter(None, map(str.strip, re.split("[|｜]", row["aliases"]))))
+        aliases = tuple(split_list(row["aliases"]))
         entity = OwnEntity(row["name"], leaves[0], row["id"] or None, aliases)
         for name in (entity.name, *aliases):
             if not name_key(name) or len(name) > MAX_NAME:

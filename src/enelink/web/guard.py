@@ -1,11 +1,12 @@
 """Who may talk to our servers, and how much they may send. It wraps any ASGI application."""
 
+import asyncio
 import ipaddress
 import secrets
 import socket
 import sys
 from collections.abc import Awaitable, Callable, MutableMapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qs, quote
 
@@ -15,6 +16,9 @@ from enelink.errors import EnelinkError, import_extra
 
 LOOPBACK = "127.0.0.1"
 MOST_BYTES = 10_000_000
+REQUESTS_HELD = 5  # How many requests of the largest size may be in memory at once.
+_SMALL = 16_384  # Bytes. Such a request is let in even then, so that large ones cannot shut everyone out.
+_PAUSE_SECONDS = 10
 
 Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -46,19 +50,29 @@ def _host_name(header: str) -> str:
     return name if name and port.isdecimal() else header
 
 
-@dataclass(frozen=True)
+class _Disconnected(Exception):
+    """The client left before its request was whole."""
+
+
+@dataclass
 class Guard:
     """Middleware: `Guard(app, token)`, or `app.add_middleware(Guard, token=...)`.
 
     Other sites' requests are refused. Without a token the Host must be loopback, which stops a site that
     points its own name at this machine. With one, any Host will do, and every request needs
     `Authorization: Bearer TOKEN`, `?token=TOKEN`, or the cookie that the latter sets. `open_paths` need none.
+
+    A body must arrive within `upload_seconds`, and without a long pause.
     """
 
     app: Application
     token: str | None = None
     most_bytes: int = MOST_BYTES
     open_paths: tuple[str, ...] = ()
+    upload_seconds: float = 60
+    _held: int = field(
+        default=0, init=False
+    )  # The bytes of the requests that are arriving or being answered.
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -69,17 +83,48 @@ class Guard:
         if refusal := self._refusal(scope, headers):
             return await _refuse(send, *refusal)
         # A body that comes in chunks has no stated length, so it is counted before the application sees it.
-        chunks, size, more = [], 0, True
-        while more:
-            message = await receive()
-            if message["type"] != "http.request":
-                return None
-            chunks.append(message.get("body", b""))
-            size, more = size + len(chunks[-1]), message.get("more_body", False)
-            if size > self.most_bytes:
-                return await _refuse(send, *self._too_large())
-        unread: list[Message] = [{"type": "http.request", "body": b"".join(chunks)}]
+        chunks: list[bytes] = []
+        try:
+            refusal = await self._read_body(receive, chunks)
+            if refusal is None:
+                chunks[:] = [b"".join(chunks)]
+                return await self._pass_on(scope, chunks[0], receive, send)
+        except _Disconnected:
+            return None
+        finally:
+            self._release(chunks)
+        await _refuse(send, *refusal)
+
+    def _release(self, chunks: list[bytes]) -> None:
+        self._held -= sum(map(len, chunks))
         chunks.clear()
+
+    async def _read_body(self, receive: Receive, chunks: list[bytes]) -> tuple[int, str] | None:
+        """Gather a body in `chunks`, or give the reason to refuse it."""
+        clock = asyncio.get_running_loop().time
+        deadline, size, more, busy = clock() + self.upload_seconds, 0, True, False
+        while more:
+            try:
+                async with asyncio.timeout_at(min(deadline, clock() + _PAUSE_SECONDS)):
+                    message = await receive()
+            except TimeoutError:
+                return 408, "the request's body stopped arriving, or took too long"
+            if message["type"] != "http.request":
+                raise _Disconnected
+            length, more = len(message.get("body", b"")), message.get("more_body", False)
+            if (size := size + length) > self.most_bytes:
+                return self._too_large()
+            busy = busy or (size > _SMALL and self._held + length > REQUESTS_HELD * self.most_bytes)
+            if busy:  # The rest is read and dropped: a client that is still sending would not see the answer.
+                self._release(chunks)
+            else:
+                chunks.append(message.get("body", b""))
+                self._held += length
+            del message
+        return (503, "the server holds too many large requests; try again") if busy else None
+
+    async def _pass_on(self, scope: Message, body: bytes, receive: Receive, send: Send) -> None:
+        unread: list[Message] = [{"type": "http.request", "body": body}]
         added = _HEADERS + self._cookie(scope)
 
         async def replay() -> Message:
@@ -145,6 +190,7 @@ def _cookie_name(scope: Message) -> str:
 async def _refuse(send: Send, status: int, detail: str) -> None:
     body = orjson.dumps({"detail": detail})
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body)), *_HEADERS]
+    headers += {408: [(b"connection", b"close")], 503: [(b"retry-after", b"1")]}.get(status, [])
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": body})
 

@@ -1,0 +1,64 @@
+"""The formats in which `enelink link` writes."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+import orjson
+
+from enelink.cli.table import table
+from enelink.corpus import html, rows
+from enelink.corpus.documents import Document
+
+SUFFIXES = {".jsonl": "jsonl", ".csv": "csv", ".html": "html", ".txt": "table"}
+
+# Links a stream of documents, and gives what a function makes of each batch of them.
+Link = Callable[[Iterable[Document], Callable[[list[Document]], Any]], Iterator[Any]]
+
+
+def _json_lines(documents: list[Document]) -> bytes:
+    return b"".join([orjson.dumps(d.to_record(), option=orjson.OPT_APPEND_NEWLINE) for d in documents])
+
+
+def _table_rows(documents: list[Document]) -> list[tuple[object, ...]]:
+    shown: list[tuple[object, ...]] = []
+    for document in documents:
+        if not document.mentions:
+            shown.append((document.id, "", "", "no mentions", "", "", ""))
+        for mention in document.mentions:
+            shown.append((document.id, *mention[:4], mention.title or "NIL", mention.confidence))
+            for other in mention.candidates or ():
+                shown.append(("", "", "", "", f"  {other.type}", f"  {other.title}", other.confidence))
+    return shown
+
+
+def _table(link: Link, documents: Iterator[Document]) -> Iterator[bytes]:
+    head = list(islice(documents, 2))
+    first_column = 1 if len(head) == 1 and head[0].id is None else 0
+    header = [("document", "start", "end", "mention", "type", "article", "confidence")]
+    widths: list[int] = []
+    for shown in link(rows.numbered(chain(head, documents)), _table_rows):
+        yield table((row[first_column:] for row in header + shown), widths).encode()
+        header = []
+
+
+def written(
+    format_: str, link: Link, documents: Iterator[Document], lost: Counter[str], also: list[str], given: bool
+) -> Iterator[bytes]:
+    """The output in pieces. `lost` counts the fields that it cannot hold, and `also` names more for CSV."""
+
+    def counted() -> Iterator[Document]:
+        for document in documents:
+            lost.update(document.other_fields(of_mentions=given))
+            yield document
+
+    if format_ == "jsonl":
+        yield from link(documents, _json_lines)
+    elif format_ == "csv":
+        columns, documents = rows.plan_table(documents, lost, also, keeps_mentions=given)
+        yield from chain([columns.header()], link(documents, columns.rows))
+    elif format_ == "html":
+        yield from chain([html.HEAD], link(counted(), html.pictures), [html.FOOT])
+    else:
+        yield from _table(link, counted())

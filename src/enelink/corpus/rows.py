@@ -1,0 +1,117 @@
+"""Results as tables that are safe to open in a spreadsheet."""
+
+import codecs
+import csv
+import io
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from enelink.corpus.destination import choose_format, whole_file
+from enelink.corpus.documents import Document, Mention, carried
+from enelink.errors import announce_losses
+
+_DOCUMENTS_SEARCHED = 1000  # For the columns, which have to be known before the first row is written.
+_ALWAYS = tuple(name for name in Mention._fields if name not in ("candidates", "id", "extra"))
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－−＠]")
+# A signed number, and a dash that stands for "none", are values to a spreadsheet as they are.
+_HARMLESS = re.compile(r"\s*(?:[+\-＋－−][\d,.]*%?|[-－−]+)\s*")
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) and not _HARMLESS.fullmatch(value) else value
+    return orjson.dumps(value).decode() if isinstance(value, list | dict | bool) else value
+
+
+def delimited(rows: Iterable[Iterable[Any]], separator: str = ",") -> bytes:
+    """Rows of CSV or TSV. A text that would become a formula gets an apostrophe before it."""
+    written = io.StringIO()
+    csv.writer(written, delimiter=separator).writerows(map(_cell, row) for row in rows)
+    return written.getvalue().encode()
+
+
+def csv_header(names: Iterable[str]) -> bytes:
+    """The first row, after the byte order mark without which Excel does not read UTF-8."""
+    return codecs.BOM_UTF8 + delimited([names])
+
+
+def numbered(documents: Iterable[Document]) -> Iterator[Document]:
+    """The documents, with their position from 1 as the id of those that have none."""
+    for position, document in enumerate(documents, 1):
+        yield replace(document, id=position) if document.id is None else document
+
+
+@dataclass(frozen=True)
+class MentionTable:
+    """The columns of a CSV with a row for each mention: its document's id and other fields, then its own."""
+
+    document_fields: tuple[str, ...]
+    mention_fields: tuple[str, ...]
+
+    def header(self) -> bytes:
+        inputs = carried(dict.fromkeys(("id", *self.document_fields)), self.mention_fields)
+        return csv_header([*inputs, *self.mention_fields])
+
+    def rows(self, documents: Iterable[Document]) -> bytes:
+        return delimited(
+            [
+                document.id,
+                *map(document.extra.get, self.document_fields),
+                *map(record.get, self.mention_fields),
+            ]
+            for document in documents
+            for record in map(Mention.to_record, document.mentions)
+        )
+
+
+def plan_table(
+    documents: Iterable[Document],
+    lost: Counter[str],
+    also: Sequence[str] = (),
+    *,
+    keeps_mentions: bool = True,
+) -> tuple[MentionTable, Iterator[Document]]:
+    """The columns for a stream of documents, and the stream. `lost` counts fields that come too late.
+
+    `also` names fields that the mentions will have once they are linked.
+    """
+    documents = numbered(documents)
+    head = list(islice(documents, _DOCUMENTS_SEARCHED))
+    fields = dict.fromkeys(name for document in head for name in document.extra)
+    mentions = [mention for document in head for mention in document.mentions] if keeps_mentions else []
+    own = dict.fromkeys(chain(_ALWAYS, also, *map(Mention.to_record, mentions)))
+    # Linking puts a given span's own address, or its id, aside to make room for the answer's.
+    if any(mention.url and mention.title is None for mention in mentions):
+        own["input_url"] = None
+    if "id" in also and any("id" in mention.to_record() for mention in mentions):
+        own["input_id"] = None
+
+    def counted() -> Iterator[Document]:
+        yield from head
+        for document in documents:
+            late = document.extra.keys() - fields.keys()
+            for mention in document.mentions if keeps_mentions else ():
+                late |= mention.to_record().keys() - own.keys()
+            lost.update(f"the field {name!r}, which the first {len(head):,} documents lack" for name in late)
+            yield document
+
+    return MentionTable(tuple(fields), tuple(own)), counted()
+
+
+def to_csv(documents: Iterable[Document], path: str | os.PathLike[str]) -> None:
+    """Write a row for each mention of a stream of linked documents, as `enelink link --format csv` does."""
+    choose_format(Path(path), "csv", {".csv": "csv"}, "csv")
+    lost: Counter[str] = Counter()
+    table, documents = plan_table(documents, lost)
+    with whole_file(Path(path)) as stream:
+        stream.write(table.header())
+        stream.writelines(table.rows([document]) for document in documents)
+    announce_losses("csv", lost)
