@@ -111,6 +111,23 @@ def test_a_shared_name_has_context_words():
     assert [name for name, entries in shared.items() if not any(entry.context for entry in entries)] == []
 
 
+def test_each_shared_name_lists_two_or_more_titles_of_the_gazetteer():
+    assert data.lines("ja/senses.tsv")[0] == "name\ttitles"
+    rows = data.rows("ja/senses.tsv")
+    senses = {name: titles.split("|") for name, titles in rows}
+    assert len(senses) == len(rows) > 0
+    assert [name for name, titles in senses.items() if not 2 <= len(set(titles)) == len(titles)] == []
+    known = {entry.title for entry in shipped()}
+    assert [title for titles in senses.values() for title in titles if title not in known] == []
+
+
+def test_every_japanese_town_and_village_names_its_prefecture():
+    provinces = {entry.title for entry in shipped() if entry.type == "Province"}
+    towns = [e for e in shipped() if e.type == "City" and QUALIFIER.sub("", e.title).endswith(("町", "村"))]
+    assert len(towns) >= 926
+    assert [town.title for town in towns if provinces.isdisjoint(town.context)] == []
+
+
 def test_there_are_20000_titles_of_names():
     names = set(hierarchy.leaves_under("Name"))
     assert len({entry.title for entry in shipped() if entry.type in names}) >= 20_000
