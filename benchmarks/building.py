@@ -1,12 +1,14 @@
 """Time, memory and disk of `enelink build`, on dumps that `synthetic.py` wrote.
 
-    python benchmarks/building.py FOLDER... [--workers 1 2] [--peers PYTHON] [--stages] [--out KB]
+    python benchmarks/building.py FOLDER... [--workers 1 2] [--peers PYTHON] [--rate MB/S] [--stages]
+        [--out KB]
 
 Each FOLDER is built once for each number of workers. PYTHON has wikipedia2vec, mecab-python3 and
 unidic-lite installed; its dump, dictionary and mention steps then run on the smallest dump.
 """
 
 import argparse
+import bz2
 import json
 import os
 import re
@@ -102,7 +104,7 @@ def xml_bytes(dump: Path) -> int:
 
 
 def parts(dump: Path) -> list[Path]:
-    return sorted(dump.glob("*.xml.bz2"))
+    return sorted(dump.glob("*.xml*.bz2"), key=lambda path: list(map(int, re.findall(r"\d+", path.name))))
 
 
 def build(dump: Path, workers: int, keep: Path | None, echo: bool) -> tuple[Usage, int]:
@@ -117,11 +119,38 @@ def build(dump: Path, workers: int, keep: Path | None, echo: bool) -> tuple[Usag
     return usage, size
 
 
+def downloading(dump: Path, workers: int, rate: float, echo: bool) -> tuple[Usage, float]:
+    """What a build takes from a loopback mirror with `rate` bytes a second a connection.
+
+    Also gives the seconds that one connection needs for the files.
+    """
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from mirror import Mirror
+
+    files = [path.read_bytes() for path in (*parts(dump), *dump.glob("*page_props.sql.gz"))]
+    with Mirror() as mirror, tempfile.TemporaryDirectory() as name:
+        mirror.add_monthly("20260101", files[:-1], page_props=files[-1])
+        mirror.rate, folder = rate, Path(name)
+        options = ["--mirror", mirror.url, "--downloads", folder / "dumps", "--out", folder / "kb"]
+        command = [sys.executable, "-m", "enelink", "build", *options, "--workers", workers]
+        return measure(command, folder, echo=echo), sum(map(len, files)) / rate
+
+
+def joined(files: list[Path], out: Path) -> Path:
+    """The parts as one file, which is all that wikipedia2vec reads."""
+    with bz2.open(out, "wb") as whole:
+        for number, path in enumerate(files):
+            xml = bz2.decompress(path.read_bytes()).removesuffix(b"</mediawiki>\n")
+            whole.write(xml[xml.index(b"  <page>") :] if number else xml)
+        whole.write(b"</mediawiki>\n")
+    return out
+
+
 def wikipedia2vec(python: Path, dump: Path, tokenizer: str) -> tuple[Usage, int]:
     """Its three steps, with one worker each, and the size of their results."""
-    (part,) = parts(dump)
     with tempfile.TemporaryDirectory() as name:
         folder, total = Path(name), Usage()
+        part = joined(parts(dump), folder / "dump.xml.bz2")
         pages, dictionary, mentions = (folder / file for file in ("pages", "dictionary", "mentions"))
         for step in (
             ["build-dump-db", part, pages],
@@ -161,6 +190,7 @@ def main() -> None:
         default="mecab",
         help="wikipedia2vec's: mecab is its own for Japanese, regexp its cheapest",
     )
+    parser.add_argument("--rate", type=float, metavar="MB/S", help="build from a loopback mirror this slow")
     parser.add_argument("--stages", action="store_true", help="follow the builds, and report each stage")
     parser.add_argument("--out", metavar="KB", type=Path, help="a new folder for the last knowledge base")
     options = parser.parse_args()
@@ -176,6 +206,15 @@ def main() -> None:
         peer, size = wikipedia2vec(options.peers, dumps[0], options.tokenizer)
         report(f"wikipedia2vec ({options.tokenizer})", dumps[0], 1, peer, size)
     for run in runs:
+        if options.rate:
+            results[run], seconds = downloading(*run, options.rate * 1e6, options.stages)
+            report(
+                f"enelink ({results[run].wall / seconds:.2f}x one connection's {seconds:.0f} s)",
+                *run,
+                results[run],
+                0,
+            )
+            continue
         results[run], size = build(*run, options.out if run == runs[-1] else None, options.stages)
         report("enelink", *run, results[run], size)
     print()

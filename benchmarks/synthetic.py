@@ -22,7 +22,7 @@ import numpy as np
 from synthetic_wiki import SLOT, Wiki, invent_wiki, read_sample, zipf
 
 SAMPLE = Path(__file__).parents[2] / "shared" / "data" / "jawiki"
-PAGES_A_STREAM, PAGES_A_JOB, JOBS_A_PART = 100, 2000, 250
+PAGES_A_STREAM, PAGES_A_JOB, PAGES_A_PART = 100, 2000, 500_000
 # The log-normal size of an article's sections, in bytes: half of all articles are short.
 MEDIAN_BODY, BODY_SPREAD, LONGEST_BODY = 4600, 1.2, 600_000
 KANA = [chr(point) for point in range(ord("あ"), ord("ん") + 1)]
@@ -90,6 +90,8 @@ class Writer:
     def article(self, number: int) -> tuple[str, str]:
         title, kind, pick = wiki.titles[number], wiki.kinds[wiki.kind_of[number]], self.random.choice
         name = title.partition(" (")[0]
+        if title in wiki.written:
+            return title, wiki.written[title]
         if kind.name == "disambiguation":
             listed = [*wiki.namesakes[name], *self.random.choices(wiki.titles, k=self.random.randrange(1, 6))]
             items = "".join(f"* [[{entry}]] - {pick(kind.heads)}。\n" for entry in listed)
@@ -203,6 +205,11 @@ def write_job(start: int) -> tuple[bytes, Counter[str], np.ndarray, set[str]]:
     return b"".join(map(bz2.compress, streams)), counts, anchors, writer.categories
 
 
+def is_listing(position: int) -> bool:
+    title = wiki.titles[wiki.order[position, 1]]
+    return title.endswith(" (曖昧さ回避)") or "{{aimai}}" in wiki.written.get(title, "")
+
+
 def write_page_props(path: Path) -> None:
     with gzip.open(path, "wt", compresslevel=1) as file:
         file.write(
@@ -211,20 +218,23 @@ def write_page_props(path: Path) -> None:
         articles = np.flatnonzero(wiki.order[:, 0] == 0) + 1
         for ids in np.array_split(articles, len(articles) // 10_000 + 1):
             rows = (f"({i},'defaultsort','{i:x}'),({i},'wikibase_item','Q{7 * i}')" for i in ids.tolist())
-            file.write(f"INSERT INTO `page_props` VALUES {','.join(rows)};\n")
+            flags = (f"({i},'disambiguation','')" for i in ids.tolist() if is_listing(i - 1))
+            file.write(f"INSERT INTO `page_props` VALUES {','.join([*rows, *flags])};\n")
 
 
-def write_dump(out: Path, workers: int) -> dict[str, float]:
+def write_dump(out: Path, workers: int, pages_a_part: int) -> dict[str, float]:
     totals: Counter[str] = Counter()
     anchors, categories = np.zeros(0, np.uint32), set()
     jobs = range(0, len(wiki.order), PAGES_A_JOB)
+    jobs_a_part = max(1, pages_a_part // PAGES_A_JOB)
     with Pool(workers, share, (wiki,)) as pool:
-        for part, first in enumerate(range(0, len(jobs), JOBS_A_PART), 1):
+        for part, first in enumerate(range(0, len(jobs), jobs_a_part), 1):
             seen = [anchors]
-            with (out / f"synthetic-pages-articles-multistream{part}.xml.bz2").open("wb") as file:
+            ids = f"p{jobs[first] + 1}p{min(jobs[first] + jobs_a_part * PAGES_A_JOB, len(wiki.order))}"
+            with (out / f"synthetic-pages-articles-multistream{part}.xml-{ids}.bz2").open("wb") as file:
                 file.write(bz2.compress(wiki.sample.header))
                 for streams, counts, checksums, used in pool.imap(
-                    write_job, jobs[first : first + JOBS_A_PART]
+                    write_job, jobs[first : first + jobs_a_part]
                 ):
                     file.write(streams)
                     totals += counts
@@ -248,6 +258,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--out", type=Path, required=True, help="the folder to write")
     parser.add_argument("--scale", type=float, default=1.0, help="1 is 1.5 million articles (the default)")
+    parser.add_argument("--pages-a-part", type=int, help="default: a sixth of them, as in the real dump")
     parser.add_argument("--workers", type=int, default=os.cpu_count())
     parser.add_argument("--sample", type=Path, default=SAMPLE, help="a folder of real dump files")
     arguments = parser.parse_args()
@@ -255,9 +266,10 @@ def main() -> None:
     if not files or arguments.scale < 0.0001:
         parser.error("--scale is at least 0.0001" if files else f"{arguments.sample} holds no *.xml.bz2")
     share(invent_wiki(read_sample(files), arguments.scale))
+    arguments.pages_a_part = arguments.pages_a_part or round(PAGES_A_PART * arguments.scale)
     arguments.out.mkdir(parents=True, exist_ok=True)
     write_page_props(arguments.out / "synthetic-page_props.sql.gz")
-    counts = json.dumps(write_dump(arguments.out, arguments.workers), indent=2)
+    counts = json.dumps(write_dump(arguments.out, arguments.workers, arguments.pages_a_part), indent=2)
     (arguments.out / "counts.json").write_text(counts + "\n")
     print(counts)
 

@@ -10,6 +10,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 
 from enelink import data
+from enelink.classify import gazetteer
 from enelink.wiki.compression import chunks
 from enelink.wiki.dump import ARTICLE, partition, read_pages
 from enelink.wiki.titles import normalize_title
@@ -25,6 +26,19 @@ _PAGE_MARKS = re.compile(
 )
 _ATTRIBUTE = re.compile(r"^ ?\| ?([^\W\d][\w ]{1,20}?) *= *(.{0,120})$", re.MULTILINE)
 _PLAIN_TITLE = re.compile(r"[\w・]+(?: [\w・]+)*")
+# Works that everyday phrases name, and how many towns have a 本町.
+EVERYDAY_TITLES = {
+    "Music": [
+        "会いたかった",
+        "言葉にできない",
+        "ありがとう",
+        "負けないで",
+        "また逢う日まで",
+        "どんなときも。",
+    ],
+    "Movie": ["お葬式", "ある男", "生きる", "誰も知らない", "家族ゲーム", "それでもボクはやってない"],
+}
+TOWNS_WITH_A_HONMACHI = 50
 _PAIRS = [("{{", "}}"), ("[[", "]]"), ("<!--", "-->"), ("<gallery", "</gallery"), ("\n{|", "\n|}")]
 
 
@@ -68,6 +82,8 @@ class Wiki:
     redirect_targets: np.ndarray
     categories: list[str]
     order: np.ndarray
+    # The articles that are written out and not drawn at random, by title.
+    written: dict[str, str]
 
 
 def zipf(uniform, count):
@@ -154,6 +170,27 @@ def _kinds(sample: Sample, chance: random.Random) -> list[Kind]:
     ]
 
 
+def _crowded_pages() -> dict[str, str]:
+    """What makes the real Wikipedia hard to link to: works named by everyday phrases, and many namesakes."""
+    pages = {}
+    for title in EVERYDAY_TITLES["Music"]:
+        pages[title] = (
+            f"{{{{Infobox Single}}}}\n「'''{title}'''」は、日本のシングル。[[Category:2006年のシングル]]"
+        )
+    for title in EVERYDAY_TITLES["Movie"]:
+        pages[title] = f"{{{{Infobox Film}}}}\n『'''{title}'''』は、日本の映画。[[Category:1984年の映画]]"
+    works = "、".join(f"『[[{title}]]』" for title in pages)
+    cities = [entry.title for entry in gazetteer.shipped() if re.fullmatch("[一-鿿]{2,3}市", entry.title)]
+    for city in cities[:TOWNS_WITH_A_HONMACHI]:
+        pages[city] = f"'''{city}'''は、日本の市。中心は[[本町 ({city})|本町]]。[[Category:日本の市]]"
+        pages[f"本町 ({city})"] = f"'''本町'''（ほんまち）は、[[{city}]]の町名。[[Category:{city}の町・字]]"
+    listed = "".join(f"* [[{title}]]\n" for title in pages if title.startswith("本町"))
+    return pages | {
+        "本町": f"'''本町'''\n{listed}{{{{aimai}}}}",
+        "日本の作品一覧": f"主な作品に{works}がある。",
+    }
+
+
 def invent_wiki(sample: Sample, scale: float) -> Wiki:
     chance, arrays = random.Random(0), np.random.default_rng(0)
     sizes = [round(count * scale) for count in (ARTICLES, REDIRECTS, CATEGORIES, OTHER_PAGES)]
@@ -162,7 +199,11 @@ def invent_wiki(sample: Sample, scale: float) -> Wiki:
     weights = [len(kind.examples) * (2 if kind.name == "Person" else 1) for kind in kinds]
     kind_of = np.array(chance.choices(range(len(kinds)), weights, k=sizes[0]))
     # The most linked articles have real titles, so that real text finds its names in the knowledge base.
-    titles = sample.titles[: sizes[0] // 10]
+    written = _crowded_pages()
+    titles = list(dict.fromkeys([*sample.titles[: sizes[0] // 10], *written]))
+    # A title of the gazetteer gets a page of its type, or the classifier would be calibrated on nonsense.
+    numbers = {kind.name: number for number, kind in enumerate(kinds)}
+    listed = {entry.title: numbers[entry.type] for entry in gazetteer.shipped() if entry.type in numbers}
     taken, namesakes = set(titles), defaultdict(list)
     undivided: list[str] = []
     while len(titles) < sizes[0]:
@@ -181,6 +222,7 @@ def invent_wiki(sample: Sample, scale: float) -> Wiki:
                 namesakes[name].append(title)
         taken.add(title)
         titles.append(title)
+    kind_of[:] = [listed.get(title, kind) for title, kind in zip(titles, kind_of, strict=True)]
     redirects, targets = _redirects(titles, taken, sizes[1], sample, chance)
     categories = _categories(titles, kinds, weights, sizes[2], chance)
     kinds.append(Kind("disambiguation", [], [head for kind in kinds for head in kind.heads], []))
@@ -189,7 +231,9 @@ def invent_wiki(sample: Sample, scale: float) -> Wiki:
     order = np.stack([sorts, sorts], axis=1)
     for sort, size in enumerate(sizes):
         order[sorts == sort, 1] = np.arange(size)
-    return Wiki(sample, kinds, kind_of, titles, plain_links, namesakes, redirects, targets, categories, order)
+    return Wiki(
+        sample, kinds, kind_of, titles, plain_links, namesakes, redirects, targets, categories, order, written
+    )
 
 
 def _fresh_name(kind: Kind, sample: Sample, chance: random.Random) -> str:

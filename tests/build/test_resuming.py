@@ -30,7 +30,7 @@ def scanned(monkeypatch):
     """The files that builds in this process have read."""
     paths, scan = [], tables.scan_partition
     monkeypatch.setattr(
-        tables, "scan_partition", lambda part, share: paths.append(part.path) or scan(part, share)
+        tables, "scan_partition", lambda part, *shares: paths.append(part.path) or scan(part, *shares)
     )
     return paths
 

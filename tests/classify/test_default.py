@@ -172,7 +172,7 @@ def test_switching_rules_off_silences_them(answers):
 
 
 def test_finished_tasks_are_reused(answers, monkeypatch):
-    for step in ("_describe", "_write_examples", "_train", "_predict"):
+    for step in ("_describe", "_write_examples", "_train", "_calibrate", "_predict"):
         monkeypatch.setattr(classify_default, step, None)
     again = classify_pages(answers.workspace, "ja", Settings())
     assert np.array_equal(again.confidence, answers.typed.confidence)

@@ -44,6 +44,7 @@ def test_schemas(tables):
             LINKS,
             TEXTS,
             TEMPLATE_REDIRECTS,
+            TEXTS,
         ]
 
 
@@ -111,7 +112,7 @@ def test_disambiguation_marks(tables, title, wikitext, expected):
 
 
 def test_texts_hold_exactly_the_links_that_are_counted(tables):
-    _, _, links, texts, _ = tables(WIKI)
+    _, _, links, texts, *_ = tables(WIKI)
     counts = {(row["anchor"], row["target"]): row["count"] for row in links.to_pylist()}
     assert counts == {("東京都", "東京都"): 1, ("東京", "東京都"): 1, ("企業", "企業"): 2}
     (page,) = texts.to_pylist()
@@ -198,3 +199,11 @@ def test_names_and_readings(tables, title, wikitext, names, readings):
 def test_a_redirect_whose_link_never_closes(tables):
     (page,) = tables({"甲": "#転送 [[乙|" + "[[" * 500_000})[0].to_pylist()
     assert (page["redirect"], page["section"]) == ("乙", "")
+
+
+def test_a_held_out_articles_links_are_not_counted(tmp_path):
+    (part,) = partition([write_dump(tmp_path / "dump.xml", {f"頁{n}": f"[[先{n}]]" for n in range(100)})])
+    (batch,) = scan_partition(part, 1.0, 0.2)
+    kept, held_out = (set(table["title"].to_pylist()) for table in (batch.texts, batch.held_out))
+    assert 15 < len(held_out) < 25 and len(kept | held_out) == len(kept) + len(held_out) == 100
+    assert {target.replace("先", "頁") for target in batch.links["target"].to_pylist()} == kept

@@ -10,7 +10,7 @@ from typing import Any
 
 from rich.progress import Progress
 
-from enelink.build import classifying, consistency, titles
+from enelink.build import classifying, consistency, report, titles
 from enelink.build.compiling import Ingredients, compile_models, compile_tables
 from enelink.build.resuming import fingerprint, work_folder
 from enelink.build.scanning import Incoming, scan, scan_incoming
@@ -165,7 +165,10 @@ def _run_stages(
     with worker_pool() as workspace:
         counts = compile_tables(writer, workspace, source)
     counts |= compile_models(writer, replace(workspace, executor=None), source)
-    return _facts(inputs, site) | {"counts": counts, "classifier": typed.report}
+    measured = {name: scores for name in ("types", "rules") if (scores := typed.report.pop(name, None))}
+    with workspace.step("Measuring"):
+        measured["links"] = report.link_scores(workspace, writer.written(), code)
+    return _facts(inputs, site) | {"counts": counts, "classifier": typed.report, "report": measured}
 
 
 def build(

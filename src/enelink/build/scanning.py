@@ -21,6 +21,8 @@ from enelink.wiki.dump import Partition, packed_bytes, partition, partitions_in
 
 # The linker learns from the whole text of about this many bytes of compressed dump.
 _TRAINING_BYTES = 24_000_000
+# The report's links are those of about this many bytes, but of no more than a share. A tiny dump spares none.
+_HELD_OUT_BYTES, _MAX_HELD_OUT_SHARE = 1_500_000, 0.02
 
 # Keys are scattered here already, so that a range of them is a fair share of the names.
 _KEYED_LINKS = pa.schema(
@@ -53,6 +55,7 @@ def write_scanned(pages: Path, batches: Iterable[tables.Scanned]) -> None:
         "links": _KEYED_LINKS,
         "texts": tables.TEXTS,
         "template_redirects": tables.TEMPLATE_REDIRECTS,
+        "held_out": tables.TEXTS,
     }
     with ExitStack() as stack:
         writers = {}
@@ -65,8 +68,8 @@ def write_scanned(pages: Path, batches: Iterable[tables.Scanned]) -> None:
                 writer.write_table(_keyed(batch.links) if name == "links" else getattr(batch, name))
 
 
-def _scan(pages: Path, partition: Partition, text_share: float) -> None:
-    write_scanned(pages, tables.scan_partition(partition, text_share))
+def _scan(pages: Path, partition: Partition, text_share: float, held_out_share: float) -> None:
+    write_scanned(pages, tables.scan_partition(partition, text_share, held_out_share))
 
 
 def extra_path(folder: Path, name: str) -> Path:
@@ -90,8 +93,9 @@ def _extra_task(folder: Path, name: str, path: Path) -> Task:
 def _dump_tasks(folder: Path, file_number: int, partitions: Iterable[Partition], packed: float) -> list[Task]:
     """The names of the results sort in dump order, in whatever order the files are read."""
     share = min(1.0, _TRAINING_BYTES / packed)
+    held_out = min(_MAX_HELD_OUT_SHARE, _HELD_OUT_BYTES / packed) if packed >= _HELD_OUT_BYTES else 0
     return [
-        (folder / "pages" / f"{file_number:05}-{at:05}.parquet", _scan, part, share)
+        (folder / "pages" / f"{file_number:05}-{at:05}.parquet", _scan, part, share, held_out)
         for at, part in enumerate(partitions)
     ]
 

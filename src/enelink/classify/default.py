@@ -21,19 +21,26 @@ from enelink.ene.hierarchy import CLASS_INDEX, CLASSES, IGNORED
 _FLOOR = 0.01
 
 
+class Weights(NamedTuple):
+    """How far each expert's log-odds and their shared prior count, and how far `CONFUSION` is applied."""
+
+    rules: float
+    title: float
+    page: float
+    prior: float
+    confusion: float
+
+
 class Pool(NamedTuple):
-    """How far each expert's log-odds count: for a bare title, for text alone, and with categories or infobox.
+    """The weights for each form of page: see `features.BARE`, `TEXT` and `STRUCTURED`."""
 
-    The experts are the rules, the title model and the page model, and lastly the prior that they share.
-    """
-
-    bare: tuple[float, ...]
-    text: tuple[float, ...]
-    structured: tuple[float, ...]
+    bare: Weights
+    text: Weights
+    structured: Weights
 
     @property
     def has_rules(self) -> bool:
-        return any(weights[0] for weights in self)
+        return any(weights.rules for weights in self)
 
 
 @dataclass(frozen=True)
@@ -78,17 +85,22 @@ def expert_log_odds(
     return [*log_odds, np.broadcast_to(np.log(PRIOR), log_odds[0].shape)]
 
 
+def pooled(experts: list[Floats], weights: Floats) -> Floats:
+    """Pages by classes, from `expert_log_odds` and a row of `Weights` for each page."""
+    scores = np.zeros(experts[0].shape, np.float32)
+    for weight, log_odds in zip(weights.T[:-1], experts, strict=True):
+        scores += weight[:, None] * log_odds
+    probabilities = softmax(scores)
+    return np.asarray(
+        probabilities + weights[:, -1:] * (probabilities @ CONFUSION - probabilities), np.float32
+    )
+
+
 def predict(classifier: Classifier, described: pa.Table) -> Prediction:
     """Type the pages of a table with all the feature groups. A redirect's target should be among them."""
     encoded = _encoded(classifier, described)
-    weights = np.array(classifier.pool, np.float32)[described["form"].to_numpy()].T[:, :, None]
-    scores = np.zeros((len(described), len(CLASSES)), np.float32)
-    for weight, log_odds in zip(weights, expert_log_odds(classifier, described, encoded), strict=True):
-        scores += weight * log_odds
-    probabilities = softmax(scores)
-    if classifier.pool.has_rules:
-        probabilities = probabilities @ CONFUSION
-    probabilities = restricted(probabilities, described)
+    weights = np.array(classifier.pool, np.float32)[described["form"].to_numpy()]
+    probabilities = restricted(pooled(expert_log_odds(classifier, described, encoded), weights), described)
     targets = pc.index_in(described["target"], described["title"].combine_chunks()).fill_null(-1).to_numpy()
     # A redirect that has a telling category of its own is typed as an article is.
     redirects = np.flatnonzero((targets >= 0) & ~has_precise_vote(described, probabilities.argmax(axis=1)))
@@ -103,8 +115,8 @@ def predict(classifier: Classifier, described: pa.Table) -> Prediction:
         classifier.title.contributions(encoded[0], best),
         classifier.page.contributions(encoded[1], best),
     ]
-    for weight, matrix in zip(weights, added, strict=False):
-        matrix.data *= np.repeat(weight[:, 0], np.diff(matrix.indptr))
+    for weight, matrix in zip(weights.T, added, strict=False):
+        matrix.data *= np.repeat(weight, np.diff(matrix.indptr))
     return Prediction(
         probabilities, sparse.hstack(added, format="csr"), (targets >= 0) & (best == best[targets])
     )

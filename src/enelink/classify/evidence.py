@@ -177,6 +177,11 @@ def has_precise_vote(described: pa.Table, classes: NDArray[np.integer]) -> NDArr
     return np.asarray(rule_contributions(described, classes) @ _tables().precise > 0)
 
 
+def has_proposal(described: pa.Table) -> NDArray[np.bool_]:
+    """Whether any rule proposes a type for each page."""
+    return np.asarray(_strengths(described) @ _tables().proposes > 0)
+
+
 @numba.njit(cache=True)
 def _add_odds(
     starts: NDArray[np.int64],

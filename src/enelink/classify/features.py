@@ -67,7 +67,8 @@ class _Description(NamedTuple):
 
 
 _FIELDS = ("name", "tags", "scripts", "sentence", "subject", "predicate", "predicate_tags", "hinted")
-# How much a page has, which decides how far each of the classifier's experts is believed.
+# What a page has: a title, more than that, or a category or template that a rule knows. It decides how far
+# each of the classifier's experts is believed.
 BARE, TEXT, STRUCTURED = range(3)
 
 
@@ -166,7 +167,7 @@ def _describe(page: Page, analyser: Language, without: Collection[str]) -> _Desc
     opening = page.first_sentence, definition.subject, definition.predicate, tags, hinted
     if templates:
         votes = [Vote(rule, weight * _TITLE_BESIDE_INFOBOX) for rule, weight in votes]
-    form = STRUCTURED if page.categories or page.infobox else TEXT
+    form = STRUCTURED if categories or templates else TEXT
     if page.target and not categories:
         form = BARE  # Most categories of redirects are for upkeep.
     return _Description(features, votes + heads + categories + templates, (*texts, *opening), form)

@@ -2,19 +2,18 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from enelink.classify import gazetteer, softmax
-from enelink.classify.default import Classifier, Pool, allowed_mask, expert_log_odds, restricted
+from enelink.classify import calibration, gazetteer, softmax
+from enelink.classify.default import Classifier, Pool, Weights, allowed_mask, expert_log_odds, restricted
 from enelink.classify.evidence import rule_distribution
-from enelink.classify.features import BARE, PAGE_GROUPS, STRUCTURED, TITLE_GROUPS, describe
+from enelink.classify.features import BARE, PAGE_GROUPS, TITLE_GROUPS, describe
 from enelink.classify.linear import Floats, LinearModel
 from enelink.classify.pages import Page
-from enelink.classify.priors import CONFUSION, PRIOR
+from enelink.classify.priors import PRIOR
 from enelink.classify.rules import all_rules
 from enelink.ene.hierarchy import CLASS_INDEX, CLASSES
 
@@ -34,22 +33,19 @@ _FEW_EXAMPLES = 5000
 _PRIOR_EXAMPLES = 4000
 _BATCH = 10_000
 
-_SMALL_DUMP = Pool((0.5, 0.72, 0.0, 1.0), (0.7, 0.33, 0.3, 1.0), (0.88, 0.12, 0.15, 1.0))
-_LARGE_DUMP = Pool((0.3, 0.8, 0.0, 1.0), (0.4, 0.35, 0.45, 1.0), (0.5, 0.12, 0.5, 1.0))
-_NO_RULES = Pool((0.0, 1.0, 0.0, 1.0), (0.0, 0.4, 0.8, 1.0), (0.0, 0.4, 0.8, 1.0))
-# With this many examples, the pool is half way from that for a small dump to that for a large one.
-_GROWN_EXAMPLES = 10_000
+# Measured on a sample of real pages. A dump with enough of the gazetteer's titles fits its own.
+_SHIPPED_POOL = Pool(
+    Weights(0.5, 0.72, 0.0, 1.0, 1.0), Weights(0.7, 0.33, 0.3, 1.0, 1.0), Weights(0.88, 0.12, 0.15, 1.0, 1.0)
+)
+_NO_RULES = Pool(Weights(0.0, 1.0, 0.0, 1.0, 0.0), *[Weights(0.0, 0.4, 0.8, 1.0, 0.0)] * 2)
 
-# Fewer of the user's seeds than this say too little about the experts to change the pool.
-MIN_CALIBRATION = 30
 _MAX_CALIBRATION = 5000
 _FOLDS = 3
-# What it costs, in log-likelihood, to move a weight by 1 from its default.
-_POOL_PRIOR = 10.0
-_MAX_WEIGHT = 4.0
 
 
-def shipped_titles(limit: int | None = None, without: Collection[str] = ()) -> pa.Table:
+def shipped_titles(
+    limit: int | None = None, without: Collection[str] = (), held_out: Collection[str] = ()
+) -> pa.Table:
     """Examples for the title model: the gazetteer, best known first, and the patterns of the title rules."""
     ranks: Counter[str] = Counter()
     examples = []
@@ -62,7 +58,7 @@ def shipped_titles(limit: int | None = None, without: Collection[str] = ()) -> p
         if rule.source in ("title", "qualifier") and rule.types in CLASS_INDEX and rule.precision >= 0.85
         if not rule.pattern.startswith("re:")
     ]
-    titles = [(entry.title, entry.type) for entry in gazetteer.shipped()]
+    titles = [(entry.title, entry.type) for entry in gazetteer.shipped() if entry.title not in held_out]
     for title, name in [*titles, *patterns]:
         ranks[name] += 1
         examples.append((ranks[name] / PRIOR[CLASS_INDEX[name]] ** 0.5, title, CLASS_INDEX[name]))
@@ -131,62 +127,45 @@ def _train_models(examples: pa.Table, shipped: pa.Table | None, pool: Pool) -> C
     return Classifier(title, train_page_model(examples, has_rules=pool.has_rules), pool)
 
 
-def default_pool(examples: pa.Table, *, has_rules: bool) -> Pool:
-    """The more whole articles the page model has seen, the more it takes over from the rules."""
-    if not has_rules:
-        return _NO_RULES
-    articles = np.count_nonzero(examples["form"].to_numpy() == STRUCTURED)
-    grown = articles / (articles + _GROWN_EXAMPLES)
-    weights = (1 - grown) * np.array(_SMALL_DUMP) + grown * np.array(_LARGE_DUMP)
-    return Pool(*map(tuple, weights.round(3).tolist()))
+def default_pool(*, has_rules: bool) -> Pool:
+    """The experts' weights before any are fitted."""
+    return _SHIPPED_POOL if has_rules else _NO_RULES
 
 
-def calibrate(examples: pa.Table, shipped: pa.Table | None, default: Pool) -> Pool:
-    """Weigh the experts by how well they foretell the user's seeds that they were not trained on.
+def fit_to_gazetteer(
+    classifier: Classifier, held_out: pa.Table, importance: Floats
+) -> tuple[Pool, dict[str, Any]]:
+    """Weigh the experts by the gazetteer's pages that they were not trained on, and report on those."""
+    allowed = np.eye(len(CLASSES), dtype=np.float32)[held_out["gazetteer_class"].to_numpy()]
+    log_odds = np.stack(expert_log_odds(classifier, held_out))
+    pages = calibration.HeldOut(log_odds, allowed, held_out["form"].to_numpy(), importance)
+    return calibration.fit_to_gazetteer(pages, classifier.pool)
 
-    The gazetteer is no use for this: its titles are the easy ones.
-    """
+
+def fit_to_seeds(examples: pa.Table, shipped: pa.Table | None, start: Pool) -> Pool:
+    """Weigh the experts by cross-validation on the user's seeds, if there are enough."""
     seeds = np.random.default_rng(0).permutation(np.flatnonzero(examples["from_user"].to_numpy()))
-    if len(seeds) < MIN_CALIBRATION:
-        return default
+    if len(seeds) < calibration.MIN_PAGES:
+        return start
     # One fold of a large set of seeds is enough.
-    starts = range(1 if len(seeds) > _MAX_CALIBRATION else _FOLDS)
-    folds = [seeds[start::_FOLDS][:_MAX_CALIBRATION] for start in starts]
+    firsts = range(1 if len(seeds) > _MAX_CALIBRATION else _FOLDS)
+    folds = [seeds[first::_FOLDS][:_MAX_CALIBRATION] for first in firsts]
     held_out_scores = []
     for fold in folds:
-        rest = examples.filter(~np.isin(np.arange(len(examples)), fold))
-        held_out_scores.append(
-            np.stack(expert_log_odds(_train_models(rest, shipped, default), examples.take(fold)))
-        )
-    held, log_odds = examples.take(np.concatenate(folds)), np.concatenate(held_out_scores, axis=1)
-    likelihoods = allowed_mask(held["allowed"]).astype(np.float32)
-    likelihoods = likelihoods @ CONFUSION.T if default.has_rules else likelihoods
-    forms = held["form"].to_numpy()
-    parts = [
-        (log_odds[:, forms == form], likelihoods[forms == form], start) for form, start in enumerate(default)
-    ]
-    return Pool(*(_best_weights(*part) for part in parts))
-
-
-def _best_weights(log_odds: Floats, likelihoods: Floats, default: tuple[float, ...]) -> tuple[float, ...]:
-    """The weights under which the seeds are likeliest. An expert whose default weight is 0 stays silent.
-
-    `log_odds` is experts by pages by classes; `likelihoods` is the chance of each seed given each class.
-    """
-    from scipy import optimize  # A build without the user's seeds does without this import.
-
-    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        probabilities = softmax.softmax(np.einsum("e,epc->pc", weights, log_odds)).astype(np.float64)
-        right = (probabilities * likelihoods).sum(axis=1, keepdims=True)
-        gradient = np.einsum("pc,epc->e", probabilities * (1 - likelihoods / right), log_odds)
-        away = weights - default
-        return -np.log(right).sum() + _POOL_PRIOR * away @ away, gradient + 2 * _POOL_PRIOR * away
-
-    bounds = [(0, _MAX_WEIGHT if weight else 0) for weight in default]
-    return tuple(optimize.minimize(loss, default, jac=True, bounds=bounds).x.round(3).tolist())
+        models = _train_models(examples.filter(~np.isin(np.arange(len(examples)), fold)), shipped, start)
+        held_out_scores.append(np.stack(expert_log_odds(models, examples.take(fold))))
+    held_out = examples.take(np.concatenate(folds))
+    pages = calibration.HeldOut(
+        np.concatenate(held_out_scores, axis=1),
+        allowed_mask(held_out["allowed"]).astype(np.float32),
+        held_out["form"].to_numpy(),
+        np.ones(len(held_out), np.float32),
+    )
+    return calibration.fit_pool(pages, start, is_typical=True)
 
 
 def train(examples: pa.Table, shipped: pa.Table | None, *, has_rules: bool = True) -> Classifier:
-    """All of training in one call. A build runs its three parts side by side."""
-    pool = calibrate(examples, shipped, default_pool(examples, has_rules=has_rules))
-    return _train_models(examples, shipped, pool)
+    """Training in one call, with no pages held out. A build trains the two models side by side."""
+    return _train_models(
+        examples, shipped, fit_to_seeds(examples, shipped, default_pool(has_rules=has_rules))
+    )

@@ -62,6 +62,7 @@ def build(
     from enelink.build.pipeline import Inputs, default_workers
     from enelink.build.pipeline import build as run
     from enelink.cli.progress import stages
+    from enelink.cli.report import report_lines
 
     if dumps and (date or mirror or with_dbpedia or downloads):
         raise enelink.EnelinkError(
@@ -85,7 +86,10 @@ def build(
             notify=notify,
             incoming=incoming,
         )
-    counts = enelink.load(folder).info["counts"]
+    facts = enelink.load(folder).info
+    for line in report_lines(facts["report"]):
+        notify(line)
+    counts = facts["counts"]
     notify(
         f"built {folder} in {time.monotonic() - began:.0f} s: {counts['articles']:,} articles, "
         f"{counts['redirects']:,} redirects, {counts['links']:,} links"

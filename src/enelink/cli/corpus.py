@@ -1,4 +1,4 @@
-"""`enelink corpus stats | agreement | convert`."""
+"""`enelink corpus stats | agreement | convert | extract`."""
 
 import sys
 from enum import StrEnum
@@ -7,10 +7,11 @@ from typing import Annotated
 
 import typer
 
-from enelink.cli.options import ColumnOption, EncodingOption, OutOption
+from enelink.classify.threshold import DEFAULT_THRESHOLD
+from enelink.cli.options import ColumnOption, EncodingOption, KbOption, OutOption
 from enelink.errors import EnelinkError, announce_losses
 
-app = typer.Typer(help="Describe, compare and convert linked corpora.", no_args_is_help=True)
+app = typer.Typer(help="Describe, compare, convert and extract linked corpora.", no_args_is_help=True)
 
 StatsFormat = StrEnum("StatsFormat", ["text", "json", "html"])
 AgreementFormat = StrEnum("AgreementFormat", ["text", "json"])
@@ -107,3 +108,27 @@ def convert(
     else:
         corpus = reading.read_annotated(sources, format=input_format, encoding=encoding, column=column)
     announce_losses(format, conversion.convert(corpus, format.value, out))
+
+
+@app.command()
+def extract(
+    dumps: Annotated[list[Path], typer.Argument(metavar="DUMP...", help="XML, gz or bz2 parts of one wiki.")],
+    kb: KbOption = None,
+    format: Annotated[
+        CorpusFormat | None,
+        typer.Option(case_sensitive=False, help="Default: by the suffix of --out, else jsonl."),
+    ] = None,
+    min_confidence: Annotated[
+        float, typer.Option(help="Leave out the mentions whose type is less sure than this.")
+    ] = DEFAULT_THRESHOLD,
+    out: OutOption = None,
+) -> None:
+    """Write Wikipedia's paragraphs as a typed and linked corpus."""
+    import enelink
+    from enelink.build import extracting
+    from enelink.corpus import conversion, destination
+
+    chosen = destination.choose_format(out, format, conversion.SUFFIXES, "jsonl")
+    destination.protect_inputs(out, dumps)
+    corpus = extracting.extract(dumps, enelink.load(kb).stored, min_confidence)
+    announce_losses(chosen, conversion.convert(corpus, chosen, out))

@@ -5,11 +5,12 @@ import sys
 
 import enelink
 from enelink.cli.options import JsonOption, KbOption
+from enelink.cli.report import report_lines
 from enelink.cli.table import table
 
 
 def info(kb: KbOption = None, as_json: JsonOption = False) -> None:
-    """Show what a knowledge base holds, and what it was built from."""
+    """Show what a knowledge base holds, what it was built from, and how well the build did."""
     facts = enelink.load(kb).info
     if as_json:
         print(json.dumps(facts, ensure_ascii=False, indent=1))
@@ -23,3 +24,5 @@ def info(kb: KbOption = None, as_json: JsonOption = False) -> None:
         (name.replace("_", " "), ", ".join(v) if isinstance(v, list) else v) for name, v in settings if v
     ]
     sys.stdout.write(table(rows))
+    if "report" in facts:
+        print("", *report_lines(facts["report"]), sep="\n")

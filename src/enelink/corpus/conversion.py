@@ -17,7 +17,7 @@ from enelink.errors import EnelinkError
 
 FORMATS = ("jsonl", "brat", "inline", "conll", "neleval")
 
-_SUFFIXES = {".jsonl": "jsonl", ".xml": "inline", ".conll": "conll", ".tab": "neleval"}
+SUFFIXES = {".jsonl": "jsonl", ".xml": "inline", ".conll": "conll", ".tab": "neleval"}
 _ONLY_BRAT = ("notes, attributes and relations", "gaps inside mentions")
 _NOT_TAGS = (*_ONLY_BRAT, "links", "confidences", "URLs", "sections", "marks on unanswered mentions")
 _CANNOT_HOLD = {
@@ -113,7 +113,7 @@ def convert(corpus: Iterable[Annotated], format: str, out: Path | None = None) -
     """Write a corpus to stdout or `out`, a folder for brat. Returns what was left out, with counts."""
     if format not in FORMATS:
         raise EnelinkError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
-    choose_format(out, format, _SUFFIXES, format)
+    choose_format(out, format, SUFFIXES, format)
     lost: Counter[str] = Counter()
 
     def counted() -> Iterator[Annotated]:

@@ -55,27 +55,28 @@ TEXTS = pa.schema(
 
 
 class Scanned(NamedTuple):
-    """One batch of pages, with the schemas PAGES, CATEGORIES, LINKS, TEXTS and TEMPLATE_REDIRECTS."""
+    """One batch of pages. Each table has the schema of its name, and `held_out` has TEXTS."""
 
     pages: pa.Table
     categories: pa.Table
     links: pa.Table
     texts: pa.Table
     template_redirects: pa.Table = TEMPLATE_REDIRECTS.empty_table()
+    held_out: pa.Table = TEXTS.empty_table()
 
 
-def scan_partition(partition: Partition, text_share: float) -> Iterator[Scanned]:
+def scan_partition(partition: Partition, text_share: float, held_out_share: float = 0) -> Iterator[Scanned]:
     """A partition's tables, in batches and in dump order.
 
-    `text_share` of the articles keep their whole text. They are picked by page id, so the choice does
-    not depend on how the dump is split.
+    `text_share` of the articles keep their whole text. So do `held_out_share` of them, apart, and their
+    links are not counted. Both are picked by page id, so the choice does not depend on how the dump is split.
     """
     for pages in read_pages(partition):
         if pages:
-            yield scan_pages(pages, partition.site, text_share)
+            yield scan_pages(pages, partition.site, text_share, held_out_share)
 
 
-def scan_pages(pages: list[Page], site: Site, text_share: float) -> Scanned:
+def scan_pages(pages: list[Page], site: Site, text_share: float, held_out_share: float = 0) -> Scanned:
     """The tables of some articles, redirects and categories. `length` is that of the plain text."""
     redirects, sections, wikitexts = zip(*(_split_redirect(page, site) for page in pages), strict=True)
     markup = scan(wikitexts, site)
@@ -104,20 +105,23 @@ def scan_pages(pages: list[Page], site: Site, text_share: float) -> Scanned:
         *(_targets(markup.links, pages, is_article, disambiguation), lengths),
     ]
     aliases = [names.filter(is_template) for names in (titles, pa.array(redirects, pa.string()))]
-    counted = is_article & ~disambiguation
-    sampled = counted & (lengths > 0) & (_uniform(ids) < text_share)
-    texts = [
-        ids[sampled],
-        titles.filter(sampled),
-        markup.text.filter(sampled),
-        _placed(markup.links, sampled),
-    ]
+    held_out = is_article & ~disambiguation & (_uniform(ids) >= 1 - held_out_share)
+    counted = is_article & ~disambiguation & ~held_out
+
+    def texts(chosen: NDArray[np.bool_]) -> pa.Table:
+        chosen = chosen & (lengths > 0)
+        placed = _placed(markup.links, chosen)
+        return pa.table(
+            [ids[chosen], titles.filter(chosen), markup.text.filter(chosen), placed], schema=TEXTS
+        )
+
     return Scanned(
         pa.table(columns, schema=PAGES).filter(in_main),
         pa.table([_unprefixed(titles), markup.categories], schema=CATEGORIES).filter(is_category),
         _link_counts(markup.links, counted),
-        pa.table(texts, schema=TEXTS),
+        texts(counted & (_uniform(ids) < text_share)),
         pa.table(list(map(_unprefixed, aliases)), schema=TEMPLATE_REDIRECTS),
+        texts(held_out),
     )
 
 
