@@ -15,6 +15,7 @@ SCHEMA = pa.schema(
         "source": pa.string(),
         "reading": pa.string(),
         "lead": pa.string(),
+        "english_title": pa.string(),
     }
 )
 
@@ -22,7 +23,8 @@ SCHEMA = pa.schema(
 class ListedKb:
     """`unlisted` maps the titles of pages outside the dictionary to whether they are disambiguation pages."""
 
-    def __init__(self, entries, unlisted=None):
+    def __init__(self, entries, unlisted=None, aliases=()):
+        self.aliases = lambda: iter(aliases)
         defaults = {"type": "Music", "confidence": 0.75, "source": "model"}
         self.entries = [
             dict.fromkeys(SCHEMA.names) | defaults | {"page_id": number} | entry
@@ -41,4 +43,7 @@ class ListedKb:
         return iter(pa.Table.from_pylist(self.entries, SCHEMA).to_batches(max_chunksize=4))
 
     def entity(self, title):
-        return SimpleNamespace(disambiguation=self._pages[title]) if title in self._pages else None
+        type_ = next((entry["type"] for entry in self.entries if entry["title"] == title), None)
+        return (
+            SimpleNamespace(disambiguation=self._pages[title], type=type_) if title in self._pages else None
+        )

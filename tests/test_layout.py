@@ -7,7 +7,9 @@ PACKAGE = Path(__file__).parents[1] / "src" / "enelink"
 LAYERS = [
     "__main__ cli web spacy",
     "experiments exports evaluation",
-    "__init__ api streaming",
+    "__init__ api",
+    "matching",
+    "streaming",
     "build",
     "training",
     "linking",

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from enelink.corpus.documents import Candidate, Document, Mention
+from enelink.corpus.entity_counts import count_entities
 from enelink.corpus.frames import to_frame
 from enelink.corpus.rows import to_csv
 from enelink.errors import EnelinkError
@@ -18,6 +19,7 @@ __all__ = [
     "Entity",
     "KnowledgeBase",
     "Mention",
+    "count_entities",
     "load",
     "to_csv",
     "to_frame",

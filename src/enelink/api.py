@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -62,9 +62,7 @@ class KnowledgeBase:
         """
         entities = [self._catalogue.entity(row) for row in self._catalogue.meanings(name)]
         if own := self._own_index.named(name):
-            entities.insert(
-                0, Entity(own.name, own.type, 1.0, None, None, None, "seed", None, "", None, False)
-            )
+            entities.insert(0, _as_entity(own))
         return entities
 
     def explain(self, title: str) -> list[tuple[str, float]]:
@@ -75,9 +73,11 @@ class KnowledgeBase:
         return explain(extra, row) if extra and row is not None else []
 
     def entity(self, title: str) -> Entity | None:
-        """The article or redirect with a title."""
-        row = self._catalogue.row_of(title)
-        return None if row is None else self._catalogue.entity(row)
+        """The article or redirect with a title, or else one of your own entities by a name or alias."""
+        if (row := self._catalogue.row_of(title)) is not None:
+            return self._catalogue.entity(row)
+        own = self._own_index.named(title)
+        return _as_entity(own) if own else None
 
     def entity_by_id(self, page_id: int) -> Entity | None:
         """The article or redirect with a page id."""
@@ -85,8 +85,17 @@ class KnowledgeBase:
         return None if row is None else self._catalogue.entity(row)
 
     def search(self, query: str, limit: int = 10) -> list[Entity]:
-        """Articles by a name, an alias or the beginning of a title."""
-        return [self._catalogue.entity(row) for row in self._catalogue.search(query, limit)]
+        """Your own entities and then articles, by a name, an alias or the beginning of a title."""
+        own = [_as_entity(entity) for entity in self._own_index.search(query, limit)]
+        return own + [self._catalogue.entity(row) for row in self._catalogue.search(query, limit - len(own))]
+
+    def aliases(self) -> Iterator[tuple[str, str]]:
+        """Pairs of an alias or a well-attested anchor, and the title of the article that it mostly means."""
+        from enelink.classify import gazetteer
+        from enelink.kb.aliases import aliases
+
+        listed = ((alias, entry.title) for entry in gazetteer.shipped() for alias in entry.aliases)
+        return aliases(self.stored, self._catalogue, listed)
 
     def dictionary(
         self, *, threshold: float = DEFAULT_THRESHOLD, all_classes: bool = False, types: Types = None
@@ -147,6 +156,26 @@ class KnowledgeBase:
             for batch in link_stream(self, texts, options, list, workers, scheduler)
             for document in batch
         )
+
+    def match(
+        self,
+        rows: Iterable[str | Mapping[str, Any] | None],
+        column: str | None = None,
+        *,
+        types: Types = None,
+        workers: int = 1,
+    ) -> Iterator[dict[str, Any]]:
+        """A stream of names, or of rows with a name under `column`, with `enelink_title` and so on added.
+
+        `types` says what the names are, and a row's other cells are its context.
+        """
+        from enelink.matching import match_rows
+
+        return match_rows(self, rows, column, branches(types), workers)
+
+
+def _as_entity(own: OwnEntity) -> Entity:
+    return Entity(own.name, own.type, 1.0, None, None, None, "seed", None, "", None, False, id=own.id)
 
 
 @cache

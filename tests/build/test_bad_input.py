@@ -120,7 +120,7 @@ def test_a_rebuild_mends_a_damaged_knowledge_base_and_keeps_other_files(esperant
         (["--seeds", "absent.tsv"], "no such file"),
         (["--seeds", "empty.tsv"], "empty.tsv"),
         (["--corpus", "plain.jsonl"], "nothing to learn from"),
-        (["--langlinks", "empty.tsv"], "both files or neither"),
+        (["--dbpedia", "empty.tsv"], "joined through langlinks"),
         (["--date", "20260101"], "take no DUMP"),
     ],
 )

@@ -46,7 +46,7 @@ def test_the_measures(figures):
 def test_reports_show_the_figures_and_keep_markup_as_text(figures):
     assert "50.0% (1 of 2)" in as_text(figures, 2)
     page = as_html(figures, 2)
-    assert (page.count("<svg"), page.count("&lt;b&gt;"), page.count("<b>")) == (2, 1, 0)
+    assert (page.count("<svg"), "&lt;b&gt;" in page, "<b>" in page) == (4, True, False)
 
 
 def test_an_empty_corpus_has_no_rate():

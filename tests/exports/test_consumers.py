@@ -14,9 +14,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from listed_kb import ListedKb
 
+from enelink import load
 from enelink.classify.labels import read_labels
 from enelink.ene.hierarchy import CLASSES, LEAVES, PARENT
-from enelink.exports import export
+from enelink.exports import export, sudachi
+from enelink.kb.locations import STARTER
 
 NOT_TEXT = [
     "=LOVE",
@@ -57,7 +59,7 @@ ENTRIES = [
     },
     {"title": "青空電機製作所 (企業)", "type": "Company", "confidence": 0.12341},
     {"title": "イコラブ", "redirect_to": "=LOVE"},
-    *({"title": title} for title in NOT_TEXT + TEXT),
+    *({"title": title, "type": "Date" if "月" in title else "Music"} for title in NOT_TEXT + TEXT),
 ]
 TITLES = [entry["title"] for entry in ENTRIES]
 NAMES = [title.removesuffix(" (企業)") for title in TITLES]
@@ -189,14 +191,74 @@ def test_spacy_loads_the_patterns(exported, tmp_path):
 
 
 def test_a_qualified_title_lends_its_name_only_where_that_is_safe(exported):
-    titles = ["愛 (曲)", "桜", "桜 (曲)", "卒業 (甲の曲)", "卒業 (乙の曲)", "翼 (曲)", "旅路 (曲)"]
-    entries = [*({"title": title} for title in titles), {"title": "翼 (映画)", "type": "Movie"}]
+    titles = [
+        "愛 (企業)",
+        "桜",
+        "桜 (企業)",
+        "卒業 (甲の企業)",
+        "卒業 (乙の企業)",
+        "翼 (企業)",
+        "旅路 (企業)",
+    ]
+    entries = [
+        *({"title": title, "type": "Company"} for title in titles),
+        {"title": "翼 (船)", "type": "Ship"},
+    ]
     kb = ListedKb(entries, unlisted={"愛": False, "卒業": True, "翼": True})
     assert json_lines(exported("spacy", kb)) == [
-        {"label": "Music", "pattern": "桜", "id": "桜"},
-        {"label": "Music", "pattern": "卒業"},
-        {"label": "Music", "pattern": "旅路", "id": "旅路 (曲)"},
+        {"label": "Company", "pattern": "桜", "id": "桜"},
+        {"label": "Company", "pattern": "卒業"},
+        {"label": "Company", "pattern": "旅路", "id": "旅路 (企業)"},
     ]
+
+
+@pytest.mark.parametrize("format", ["sudachi", "mecab", "spacy"])
+def test_works_named_by_everyday_phrases_are_left_out(exported, format):
+    everyday = [
+        "会いたかった",
+        "お葬式",
+        "ある男",
+        "言葉にできない",
+        "ありがとう",
+        "卒業 (曲)",
+        "明日があるさ",
+    ]
+    distinct = ["千と千尋の神隠し", "となりのトトロ", "世界に一つだけの花"]
+    written = exported(format, ListedKb([{"title": title} for title in everyday + distinct])).read_text(
+        "utf-8"
+    )
+    assert [title for title in everyday + distinct if title.split()[0] in written] == distinct
+
+
+def test_synonyms_join_the_names_of_one_thing(exported):
+    entries = [
+        {"title": "読売ジャイアンツ", "type": "Pro_Sports_Organization"},
+        {"title": "読売巨人軍", "type": "Pro_Sports_Organization", "redirect_to": "読売ジャイアンツ"},
+        {"title": "闘魂こめて (球団歌)", "redirect_to": "読売ジャイアンツ"},
+        {"title": "#A, B=>C (企業)", "type": "Company"},
+        {"title": "堺市", "type": "City"},
+    ]
+    aliases = [(name, "読売ジャイアンツ") for name in ("巨人", "G", "ジャイアンツ", "堺市")] + [
+        ("ABC", "#A, B=>C (企業)")
+    ]
+    assert exported("synonyms", ListedKb(entries, aliases=aliases)).read_text("utf-8").splitlines() == [
+        "読売ジャイアンツ, ジャイアンツ, 読売巨人軍",
+        r"\#A\, B\=>C, ABC",
+    ]
+
+
+def test_the_starters_aliases_are_exported(exported):
+    patterns = {p["pattern"]: p.get("id") for p in json_lines(exported("spacy", load(STARTER)))}
+    assert [patterns[name] for name in ("日銀", "スタバ", "NHK")] == [
+        "日本銀行",
+        "スターバックス",
+        "日本放送協会",
+    ]
+
+
+def test_headwords_for_older_sudachi_are_normalised_as_sudachi_does():
+    names = [*NAMES, "ＮＨＫ", "ｶﾞﾝﾀﾞﾑ", "ドラゴンクエストⅢ", "㈱山﨑", "すごーーい", "Ça"]
+    assert list(map(sudachi.normalizer_from_rules(), names)) == list(map(sudachi.normalizer(), names))
 
 
 def test_brat_has_a_line_for_each_article_with_its_redirects(exported):

@@ -14,7 +14,7 @@ from enelink import Document, Mention
 from enelink.corpus.html import picture
 from enelink.kb.locations import STARTER
 from enelink.linking.options import METHODS
-from enelink.web.serve import pool, schemas
+from enelink.web.serve import linking, schemas
 from enelink.web.serve.app import create_app
 
 TEXT = "名古屋でW杯の予選が開かれた。"
@@ -98,6 +98,7 @@ def test_html(client, starter):
         (b'{"texts": ["a", {"id": 1}]}', "texts[1]"),
         (b'{"texts": [{"text": "a", "mentions": [1]}]}', "texts[0]: mentions"),
         (b'{"text": "a", "given": "yes"}', "given"),
+        (b'{"texts": ["a"], "given": true}', "given"),
         (b'{"text": "a", "method": "best"}', "method"),
         (b'{"text": "a", "format": "xml"}', "format"),
         (b'{"text": "a", "types": "Persn"}', "types"),
@@ -179,6 +180,8 @@ def test_entity_by_page_id(kb):
         ("/entity?page_id=nan", 422, "page_id"),
         ("/entity?page_id=" + "9" * 30, 422, "page_id"),
         ("/search?query=a&limit=0", 422, "limit"),
+        ("/export?format=xlsx", 422, "format"),
+        ("/export?types=Compny", 422, "types"),
     ],
     ids=lambda value: str(value)[:40],
 )
@@ -189,12 +192,68 @@ def test_a_bad_look_up_names_its_field(client, address, status, field):
 
 def test_the_schema_describes_real_answers(client):
     described = client.get("/openapi.json").json()
-    assert set(described["paths"]) == {"/link", "/type", "/entity", "/search", "/health"}
+    assert set(described["paths"]) == {
+        f"/{name}" for name in ("link", "match", "stats", "type", "entity", "search", "export", "health")
+    }
     assert {"LinkRequest", "GivenMention", "DocumentRecord"} <= set(described["components"]["schemas"])
     for example in schemas.EXAMPLES.values():
         answer = client.post("/link", json=example).json()
         shape = schemas.Documents if "texts" in example else schemas.DocumentRecord
         assert shape.model_validate(answer).model_dump(exclude_unset=True) == answer
+
+
+def test_the_schema_describes_parameters_errors_and_the_token(client):
+    described = client.get("/openapi.json").json()
+    assert described["components"]["securitySchemes"]["token"]["scheme"] == "bearer"
+    assert {"401", "403", "408", "413", "422", "503"} <= set(described["paths"]["/link"]["post"]["responses"])
+    for routes in described["paths"].values():
+        assert all(p["description"] for route in routes.values() for p in route.get("parameters", ()))
+    for name in ("LinkRequest", "MatchRequest", "StatsRequest"):
+        assert all(p["description"] for p in described["components"]["schemas"][name]["properties"].values())
+
+
+def test_csv_match_stats_and_export_are_the_librarys(client, starter):
+    texts = [{"id": "a", "text": TEXT, "source": "=x"}]
+    table = client.post("/link", json={"texts": texts, "format": "csv"}).text.splitlines()
+    assert table[1].startswith("a,'=x,0,3,名古屋,")
+    for example in schemas.MATCH_EXAMPLES.values():
+        rows = starter.match(example["rows"], example.get("column"), types=example.get("types"))
+        assert client.post("/match", json=example).json() == {"rows": list(rows)}
+        assert "enelink_title" in client.post("/match", json=example | {"format": "csv"}).text
+    counted = client.post("/stats", json=client.post("/link", json={"texts": texts}).json()).json()
+    assert [e["name"] for e in counted["entities"]] == [
+        e.name for e in enelink.count_entities([starter.link(TEXT)]).entities
+    ]
+    assert (
+        "<svg"
+        in client.post("/stats", json=schemas.STATS_EXAMPLES["Linked documents"] | {"format": "html"}).text
+    )
+    assert "日本銀行, 日銀" in client.get("/export?format=synonyms&types=Organization").text
+
+
+@pytest.mark.parametrize(
+    ("route", "request_", "field"),
+    [
+        ("/match", {"rows": "a"}, "rows"),
+        ("/match", {"rows": ["a", {"b": "c"}]}, "rows[1]"),
+        ("/match", {"rows": [[1]]}, "rows[0]"),
+        ("/match", {"rows": [], "types": "Compny"}, "types"),
+        ("/stats", {"documents": ["a"]}, "documents[0]"),
+        ("/stats", {}, "documents"),
+    ],
+)
+def test_a_malformed_table_names_its_field(client, route, request_, field):
+    response = client.post(route, json=request_)
+    assert (response.status_code, response.json()["detail"].partition(":")[0]) == (422, field)
+
+
+def test_own_entities_are_looked_up(tmp_path):
+    (tmp_path / "own.csv").write_text("name,type,aliases,id\nホゲテック,Company,HGT,c-1\n", "utf-8")
+    with client_of(enelink.load(STARTER, entities=tmp_path / "own.csv")) as client:
+        assert client.get("/entity?title=ホゲテック").json()["id"] == "c-1"
+        assert [client.get(f"/search?query={query}").json()[0]["id"] for query in ("ホゲ", "hgt")] == [
+            "c-1"
+        ] * 2
 
 
 def test_token_and_size_limit(starter):
@@ -214,7 +273,7 @@ def test_other_sites_are_refused(client):
 
 
 def test_a_long_request_holds_up_no_other(starter, monkeypatch):
-    started, finish, answer = threading.Event(), threading.Event(), pool.answer
+    started, finish, answer = threading.Event(), threading.Event(), linking.answer
 
     def slow_answer(kb, body):
         if b"long" in body:
@@ -222,7 +281,7 @@ def test_a_long_request_holds_up_no_other(starter, monkeypatch):
             assert finish.wait(20)
         return answer(kb, body)
 
-    monkeypatch.setattr(pool, "answer", slow_answer)
+    monkeypatch.setattr(linking, "answer", slow_answer)
     with client_of(starter) as client, ThreadPoolExecutor() as background:
         long = background.submit(client.post, "/link", json={"text": "long"})
         assert started.wait(20)
@@ -234,5 +293,7 @@ def test_a_long_request_holds_up_no_other(starter, monkeypatch):
 
 def test_the_manuals_requests(client):
     manual = (Path(__file__).parents[2] / "docs" / "http.md").read_text(encoding="utf-8")
-    bodies = re.findall(r"```json\n(.*?)```", manual, re.DOTALL) + re.findall(r"-d '(.*)'", manual)
-    assert [client.post("/link", content=body).status_code for body in bodies] == [200] * 3
+    requests = [("/link", body) for body in re.findall(r"```json\n(.*?)```", manual, re.DOTALL)]
+    requests += re.findall(r"8000(/\w+) -d '(.*)'", manual)
+    assert len(requests) > 3
+    assert {client.post(route, content=body).status_code for route, body in requests} == {200}

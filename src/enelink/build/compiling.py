@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from enelink.build import contexts, counting, examples, indexing, naming, training
+from enelink.build import contexts, counting, examples, indexing, naming, spelled_names, training
 from enelink.build.columns import utf8_of, write_table
 from enelink.build.titles import TitleIndex, displayed_titles
 from enelink.build.workspace import Workspace
@@ -127,6 +127,8 @@ def compile_tables(writer: ArrayWriter, workspace: Workspace, ingredients: Ingre
         indexing.write_index(writer, workspace, "anchors", "anchors", ("row", "prior"))
         indexing.write_index(writer, workspace, "candidates", "names", ("row", "count", "sources", "prior"))
     indexing.write_lexicon(writer, workspace, entries)
+    spelled_names.write_aliases(writer, workspace)
+    spelled_names.write_english_titles(writer, workspace)
     arrays = writer.written()
     return counts | {"anchors": len(arrays["anchors.keys"]), "names": len(arrays["names.keys"])}
 

@@ -70,8 +70,8 @@ def destination(out: str | os.PathLike[str] | None) -> Path:
 
 def check_files(inputs: Inputs, to_come: Collection[Path] = ()) -> None:
     """Raise if a file is missing and not `to_come`, or is given without the one that it needs."""
-    if bool(inputs.langlinks) != bool(inputs.dbpedia):
-        raise EnelinkError("DBpedia's types are joined through langlinks: give both files or neither")
+    if inputs.dbpedia and not inputs.langlinks:
+        raise EnelinkError("DBpedia's types are joined through langlinks: give that file too")
     for path in inputs.files():
         if not path.exists() and path not in to_come:
             raise EnelinkError(f"{path}: there is no such file")

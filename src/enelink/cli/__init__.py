@@ -7,7 +7,19 @@ import sys
 
 import typer
 
-from enelink.cli import annotate, build, corpus, evaluate, experiment, export, info, link, serve, type_of
+from enelink.cli import (
+    annotate,
+    build,
+    corpus,
+    evaluate,
+    experiment,
+    export,
+    info,
+    link,
+    match,
+    serve,
+    type_of,
+)
 from enelink.cli.options import OWN_PROCESS
 from enelink.errors import EnelinkError, is_interrupt
 
@@ -19,6 +31,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(link.link)
+app.command()(match.match)
 app.command("type")(type_of.type_of)
 app.command()(build.build)
 app.command()(export.export)

@@ -34,7 +34,7 @@ def build(
         list[str] | None, typer.Option(help="Feature groups to switch off, such as T3,M21.")
     ] = None,
     page_props: Annotated[Path | None, typer.Option(help="The page_props table, for Wikidata ids.")] = None,
-    langlinks: Annotated[Path | None, typer.Option(help="The langlinks table, for feature M22.")] = None,
+    langlinks: Annotated[Path | None, typer.Option(help="The langlinks table, for English titles.")] = None,
     dbpedia: Annotated[Path | None, typer.Option(help="DBpedia's instance types, for feature M22.")] = None,
     wiki: Annotated[str, typer.Option(help="The wiki to download.")] = "jawiki",
     date: Annotated[str | None, typer.Option(help="Download the dump of this day, such as 20261201.")] = None,

@@ -32,10 +32,11 @@ def stats(
     min_mentions: Annotated[
         int, typer.Option(min=0, help="Give the link rate of types this frequent.")
     ] = 100,
+    top: Annotated[int, typer.Option(min=0, help="List so many entities of each type, and pairs.")] = 10,
     out: OutOption = None,
     encoding: EncodingOption = "utf-8",
 ) -> None:
-    """Count a corpus's mentions, links and NILs, its link rates, and the strings with several senses."""
+    """Count a linked corpus's mentions, links and NILs, and list its commonest entities and pairs."""
     import orjson
 
     from enelink.corpus import agreement, annotators, destination, reading, report, statistics
@@ -45,7 +46,7 @@ def stats(
     destination.protect_inputs(out, sources)
     pairs = agreement.agreements_in([source for source in sources if annotators.annotators(source)])
     corpus = reading.read_annotated(sources, encoding=encoding)
-    figures = statistics.describe(corpus, min_mentions=min_mentions, agreement=pairs)
+    figures = statistics.describe(corpus, min_mentions=min_mentions, top=top, agreement=pairs)
     if figures.nils and not figures.links:
         print("enelink: this corpus has no links, so every mention counts as NIL", file=sys.stderr)
     with destination.whole_file(out) as stream:

@@ -8,7 +8,7 @@ from enelink.classify.threshold import DEFAULT_THRESHOLD
 from enelink.cli.options import KbOption, OutOption
 
 _FORMAT_HELP = (
-    "tsv, csv, jsonl, parquet, shinra, shinra2022, sudachi, mecab, spacy, brat or skos. "
+    "tsv, csv, jsonl, parquet, shinra, shinra2022, sudachi, mecab, spacy, synonyms, brat or skos. "
     "Default: by the suffix of --out, else tsv."
 )
 _TYPES_HELP = "Only these types, separated by commas. A parent takes in its children."

@@ -171,6 +171,11 @@ def mentions_key(record: dict[str, Any]) -> str | None:
     return None
 
 
+def states_mentions(record: dict[str, Any]) -> bool:
+    """Whether a record has spans, or says that it has none."""
+    return mentions_key(record) is not None or any(record.get(key) == [] for key in _DOCCANO_KEYS)
+
+
 def document_from_record(record: dict[str, Any], column: str = "text") -> Document:
     """The document of a parsed record, whose text is under `column`. An error names the field at fault."""
     key = mentions_key(record) or "mentions"
@@ -214,5 +219,4 @@ def read_jsonl(
             sections = {index: m["section"] for index, m in enumerate(mentions) if m.get("section")}
             yield Annotated(document, path, number, unanswered, sections)
         else:
-            states = mentions_key(record) is not None or any(record.get(key) == [] for key in _DOCCANO_KEYS)
-            yield Annotated(document, path, number, states_mentions=states)
+            yield Annotated(document, path, number, states_mentions=states_mentions(record))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 from enelink.corpus.agreement import Agreement
 from enelink.corpus.colours import colour
@@ -19,6 +19,9 @@ th, td { padding: .25rem 1.5rem .25rem 0; text-align: left; border-bottom: 1px s
 th, text { color: #5d6679; fill: #5d6679; font-size: 13px }
 svg { width: 100%; margin-bottom: 1rem } line { stroke: #dde0e8 } rect { stroke: #0003 }
 """
+_IDS_SHOWN = 3
+_BARS = 20
+_LONGEST_LABEL = 32  # In half-width characters.
 
 
 class _Table(NamedTuple):
@@ -41,6 +44,30 @@ def _agreement_table(pairs: Sequence[Agreement]) -> _Table:
     return _Table("Agreement", header, rows)
 
 
+def _entity_tables(figures: Statistics) -> list[_Table]:
+    entities: list[tuple[str, ...]] = [
+        (
+            entity.type,
+            entity.name if entity.title else f"{entity.name} (NIL)",
+            f"{len(entity.documents):,}",
+            f"{entity.mentions:,}",
+            ", ".join(map(str, entity.documents[:_IDS_SHOWN])) + ", …" * (len(entity.documents) > _IDS_SHOWN),
+        )
+        for entity in figures.entities
+    ]
+    pairs: list[tuple[str, ...]] = [
+        (pair.first, pair.second, f"{pair.documents:,}") for pair in figures.pairs
+    ]
+    return [
+        _Table(
+            "The commonest entities of each type (--top)",
+            ("Type", "Entity", "Documents", "Mentions", "In"),
+            entities,
+        ),
+        _Table("Entities that occur together", ("First", "Second", "Documents"), pairs),
+    ]
+
+
 def _tables(figures: Statistics, min_mentions: int) -> list[_Table]:
     counts = {
         "Documents": figures.documents,
@@ -60,6 +87,7 @@ def _tables(figures: Statistics, min_mentions: int) -> list[_Table]:
     return [
         _Table("Corpus", ("Measure", "Value"), totals),
         *([_agreement_table(figures.agreement)] if figures.agreement else []),
+        *_entity_tables(figures),
         _Table(
             f"Link rate of the types with at least {min_mentions:,} mentions (--min-mentions)",
             ("Type", "Mentions", "Links", "Link rate"),
@@ -105,16 +133,24 @@ def as_text(figures: Statistics, min_mentions: int) -> str:
     return "\n".join(f"{table.heading}\n" + (_aligned(table) if table.rows else "None\n") for table in tables)
 
 
-def _bars(title: str, bars: list[tuple[str, float, str]], longest: float) -> str:
-    """A bar plot of types, each with its value and that value as written."""
-    left, width, step = 220, 600, 22
+class _Bar(NamedTuple):
+    label: str
+    type: str | None
+    value: float
+    written: str
+
+
+def _bars(title: str, bars: list[_Bar], longest: float) -> str:
+    """A bar plot, in the colours of the types."""
+    left, width, step = 240, 580, 22
     height = step * len(bars)
     shapes = [f'<line x1="{x}" x2="{x}" y2="{height}"/>' for x in range(left, left + width + 1, width // 4)]
-    for row, (name, value, written) in enumerate(bars):
-        length, top = width * value / longest, row * step
+    for row, (label, type_, value, written) in enumerate(bars):
+        name = label if cell_len(label) <= _LONGEST_LABEL else set_cell_size(label, _LONGEST_LABEL - 2) + "…"
+        length, top, fill = width * value / longest, row * step, colour(type_)
         shapes += [
             f'<text x="{left - 8}" y="{top + 15}" text-anchor="end">{escape(name)}</text>',
-            f'<rect x="{left}" y="{top + 3}" width="{length:.1f}" height="16" rx="2" fill="{colour(name)}"/>',
+            f'<rect x="{left}" y="{top + 3}" width="{length:.1f}" height="16" rx="2" fill="{fill}"/>',
             f'<text x="{left + length + 6:.1f}" y="{top + 15}">{written}</text>',
         ]
     opening = f'<svg role="img" aria-label="{title}" viewBox="0 0 896 {height}">'
@@ -132,17 +168,24 @@ def _html_table(table: _Table) -> str:
 def as_html(figures: Statistics, min_mentions: int) -> str:
     """The statistics as a page that needs no other file."""
     parts = [_html_table(table) for table in _tables(figures, min_mentions)]
-    if figures.types:
-        by_size = sorted(figures.types, key=lambda rate: -rate.mentions)
-        parts[1:1] = [
-            _bars(
-                "Link rate by type", [(t.type, t.link_rate, f"{t.link_rate:.3f}") for t in figures.types], 1
-            ),
-            _bars(
-                "Mentions by type",
-                [(t.type, t.mentions, f"{t.mentions:,}") for t in by_size],
-                by_size[0].mentions,
-            ),
-        ]
+    entities = sorted(figures.entities, key=lambda entity: -len(entity.documents))[:_BARS]
+    types = {entity.name: entity.type for entity in figures.entities}
+    plots = {
+        "Documents that name each entity": [
+            _Bar(e.name, e.type, len(e.documents), f"{len(e.documents):,}") for e in entities
+        ],
+        "Documents that name both": [
+            _Bar(f"{p.first} + {p.second}", types.get(p.first), p.documents, f"{p.documents:,}")
+            for p in figures.pairs[:_BARS]
+        ],
+        "Mentions by type": [
+            _Bar(t.type, t.type, t.mentions, f"{t.mentions:,}")
+            for t in sorted(figures.types, key=lambda rate: -rate.mentions)
+        ],
+    }
+    drawn = [_bars(title, bars, bars[0].value) for title, bars in plots.items() if bars]
+    if rates := [_Bar(t.type, t.type, t.link_rate, f"{t.link_rate:.3f}") for t in figures.types]:
+        drawn.append(_bars("Link rate by type", rates, 1))
+    parts[1:1] = drawn
     head = '<!doctype html><html lang="en"><meta charset="utf-8"><title>Corpus statistics</title>'
     return "\n".join([head, f"<style>{_STYLE}</style>", "<h1>Corpus statistics</h1>", *parts, "</html>\n"])

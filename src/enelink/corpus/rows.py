@@ -10,10 +10,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import orjson
 
+from enelink.corpus import workbooks
 from enelink.corpus.destination import choose_format, whole_file
 from enelink.corpus.documents import Document, Mention, carried
 from enelink.errors import announce_losses
@@ -41,6 +42,20 @@ def delimited(rows: Iterable[Iterable[Any]], separator: str = ",") -> bytes:
 def csv_header(names: Iterable[str]) -> bytes:
     """The first row, after the byte order mark without which Excel does not read UTF-8."""
     return codecs.BOM_UTF8 + delimited([names])
+
+
+def write_table(stream: BinaryIO, format_: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Write rows, as they come, as `csv`, `tsv`, `jsonl` or `xlsx`."""
+    if format_ == "xlsx":
+        workbooks.write_sheet(stream, chain([header], rows))
+    elif format_ == "jsonl":
+        records = (dict(zip(header, row, strict=True)) for row in rows)
+        stream.writelines(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)
+    else:
+        separator, rows = "," if format_ == "csv" else "\t", iter(rows)
+        stream.write(csv_header(header) if format_ == "csv" else delimited([header], separator))
+        while batch := list(islice(rows, 1000)):
+            stream.write(delimited(batch, separator))
 
 
 def numbered(documents: Iterable[Document]) -> Iterator[Document]:

@@ -9,6 +9,8 @@ from enelink.corpus.agreement import Agreement
 from enelink.corpus.annotated import Annotated, is_linked
 from enelink.corpus.answers import Identities, is_excluded
 from enelink.corpus.documents import Mention
+from enelink.corpus.entity_counts import EntityCount, EntityCounter, Pair
+from enelink.corpus.standoff import Link
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,8 @@ class Statistics:
     types: list[TypeRate]
     ambiguities: list[Ambiguity]
     agreement: list[Agreement]
+    entities: list[EntityCount]
+    pairs: list[Pair]
 
     def to_record(self) -> dict[str, Any]:
         """The figures as JSON holds them."""
@@ -71,44 +75,73 @@ def _ambiguities(id_: str | int | None, mentions: list[Mention], identities: Ide
     ]
 
 
-def _type_rates(mentions: list[Mention], least: int) -> list[TypeRate]:
-    totals = Counter(mention.type or "(none)" for mention in mentions)
-    links = Counter(mention.type or "(none)" for mention in mentions if is_linked(mention))
+def _type_rates(totals: Counter[str], links: Counter[str], least: int) -> list[TypeRate]:
     rates = [TypeRate(name, n, links[name], links[name] / n) for name, n in totals.items() if n >= least]
     return sorted(rates, key=lambda rate: (-rate.link_rate, -rate.mentions, rate.type))
 
 
+def _link(mention: Mention) -> Link:
+    return Link(mention.title, mention.page_id, mention.qid)
+
+
+def _differently_answered(mentions: list[Mention]) -> list[Mention]:
+    """The mentions of the strings whose answers are not all written alike. They may still be the same."""
+    answers = Counter(text for text, _ in {(mention.text, _link(mention)) for mention in mentions})
+    return [mention for mention in mentions if answers[mention.text] > 1]
+
+
 def describe(
-    corpus: Iterable[Annotated], *, min_mentions: int = 100, agreement: Sequence[Agreement] = ()
+    corpus: Iterable[Annotated],
+    *,
+    min_mentions: int = 100,
+    top: int = 10,
+    agreement: Sequence[Agreement] = (),
 ) -> Statistics:
-    """Describe a corpus. Link rates are given for the types with at least `min_mentions`."""
-    documents: list[tuple[str | int | None, list[Mention]]] = []
-    unanswered = excluded = 0
+    """Describe a corpus, as a stream.
+
+    Link rates are given for the types with at least `min_mentions`, and the `top` entities of each type.
+    """
+    documents = answered = unanswered = excluded = 0
+    totals, linked, strings, links = Counter[str](), Counter[str](), set[str](), dict[Link, None]()
+    doubtful: list[tuple[str | int, list[Mention]]] = []
+    counter = EntityCounter()
     for annotated in corpus:
-        wanted = [pair for pair in enumerate(annotated.document.mentions) if not is_excluded(pair[1].type)]
+        document = annotated.document
+        wanted = [pair for pair in enumerate(document.mentions) if not is_excluded(pair[1].type)]
         counted = [mention for index, mention in wanted if index not in annotated.unanswered]
-        excluded += len(annotated.document.mentions) - len(wanted)
+        documents += 1
+        answered += bool(counted)
+        excluded += len(document.mentions) - len(wanted)
         unanswered += len(wanted) - len(counted)
-        id_ = annotated.document.id
-        documents.append((f"line {annotated.line}" if id_ is None else id_, counted))
-    mentions = [mention for _, counted in documents for mention in counted]
-    links = [mention for mention in mentions if is_linked(mention)]
+        id_ = f"line {annotated.line}" if document.id is None else document.id
+        counter.add(id_, document.text, counted)
+        if differing := _differently_answered(counted):
+            doubtful.append((id_, differing))
+        for mention in counted:
+            totals[mention.type or "(none)"] += 1
+            strings.add(mention.text)
+            if is_linked(mention):
+                linked[mention.type or "(none)"] += 1
+                links[_link(mention)] = None
     identities = Identities(links)
-    ambiguities = [_ambiguities(id_, counted, identities) for id_, counted in documents if counted]
-    one_sense = sum(not found for found in ambiguities)
+    ambiguities = [found for id_, mentions in doubtful if (found := _ambiguities(id_, mentions, identities))]
+    one_sense = answered - len(ambiguities)
+    commonest = counter.commonest(top)
     return Statistics(
-        documents=len(documents),
-        mentions=len(mentions),
-        links=len(links),
-        nils=len(mentions) - len(links),
+        documents=documents,
+        mentions=totals.total(),
+        links=linked.total(),
+        nils=totals.total() - linked.total(),
         unanswered=unanswered,
         excluded=excluded,
-        distinct_mentions=len({mention.text for mention in mentions}),
+        distinct_mentions=len(strings),
         distinct_entities=len(set(map(identities.of, links))),
-        answered_documents=len(ambiguities),
+        answered_documents=answered,
         one_sense_documents=one_sense,
-        one_sense_rate=one_sense / len(ambiguities) if ambiguities else None,
-        types=_type_rates(mentions, min_mentions),
+        one_sense_rate=one_sense / answered if answered else None,
+        types=_type_rates(totals, linked, min_mentions),
         ambiguities=[ambiguity for found in ambiguities for ambiguity in found],
         agreement=list(agreement),
+        entities=commonest.entities,
+        pairs=commonest.pairs,
     )

@@ -17,6 +17,7 @@ from enelink.errors import EnelinkError, notify
 
 LINES_SEARCHED = 30  # For the header, under titles and notes.
 
+_FORMATS = ("csv", "tsv", "xlsx", "jsonl", "markdown", "html")
 _SEPARATORS = ",\t;|"
 _CONTENT = re.compile(rf'[^\s"{_SEPARATORS}]')
 _RECORDS_SEARCHED = 1000  # For the keys of JSON records.
@@ -231,6 +232,8 @@ def open_table(
     `columns` gives each name the headers that it accepts, best first. A file with no header must have
     exactly the `required` columns, two or more, in that order. The suffix gives the `format`.
     """
+    if format not in (None, *_FORMATS):
+        raise EnelinkError(f"a table's format is one of {', '.join(_FORMATS)}, not {format!r}")
     format = format or format_of(path)
     if format == "xlsx":
         return _first_fitting(path, workbooks.read_sheets(path), columns, required)
@@ -247,12 +250,26 @@ def open_table(
     )
 
 
-def too_wide(table: Table, cells: list[str]) -> str | None:
+def _too_wide(table: Table, cells: list[str]) -> str | None:
     """The problem with a row that has more cells than its table has columns."""
     if len(cells) <= table.width or not "".join(cells[table.width :]).strip():
         return None
     advice = f"quote a cell that holds {table.separator!r}" if table.separator else "head every column"
     return f"{len(cells)} cells for {table.width} columns; {advice}"
+
+
+def all_rows(path: Path, table: Table, on_error: OnError) -> Iterator[list[str]]:
+    """Every row, with a cell for each column. A blank line is a row only between those of a lone column."""
+    width, blank_lines = table.width, 0
+    for number, cells in table.rows:
+        if not cells:
+            blank_lines += width == 1
+        elif problem := _too_wide(table, cells):
+            report(located(path, number, problem), on_error)
+        else:
+            yield from ([""] for _ in range(blank_lines))
+            blank_lines = 0
+            yield cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
 
 
 def filled_rows(path: Path, table: Table, required: Sequence[str], on_error: OnError) -> Rows:
@@ -262,7 +279,7 @@ def filled_rows(path: Path, table: Table, required: Sequence[str], on_error: OnE
         if not "".join(cells).strip() or (width > 1 and cells == table.header):
             continue
         lacking = (f"this row has no {name}" for name in required if table.positions[name] >= len(cells))
-        if problem := too_wide(table, cells) or next(lacking, None):
+        if problem := _too_wide(table, cells) or next(lacking, None):
             report(located(path, number, problem), on_error)
         else:
             yield number, cells[:width] + [""] * (width - len(cells))

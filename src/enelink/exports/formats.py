@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from enelink.classify.threshold import DEFAULT_THRESHOLD
 from enelink.corpus.destination import choose_format, protect_inputs, whole_file
 from enelink.errors import EnelinkError
-from enelink.exports import brat, patterns, shinra, skos, tables, tokenizers
+from enelink.exports import brat, patterns, shinra, skos, synonyms, tables, tokenizers
 from enelink.exports.selection import Selection
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ FORMATS = {
     "sudachi": Format(tokenizers.write_sudachi),
     "mecab": Format(tokenizers.write_mecab),
     "spacy": Format(patterns.write_patterns),
+    "synonyms": Format(synonyms.write_synonyms),
     "brat": Format(brat.write_brat, needs_page_ids=True),
     "skos": Format(skos.write_skos, ".ttl"),
 }

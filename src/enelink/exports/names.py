@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from enelink.exports.everyday import EverydayWords
 from enelink.exports.selection import Selection
 from enelink.linking.candidates.variants import bare
 
@@ -18,23 +19,38 @@ class Name(NamedTuple):
 
 
 def names(entries: Selection) -> Iterator[list[Name]]:
-    """Batches of names, each name once.
+    """Batches of titles and aliases, each name once, without those that are everyday words too.
 
     No text has `楽天 (企業)`, so such a title stands for `楽天`, unless that is another article's title
-    or the titles that share it differ in type.
+    or alias, or the titles that share it differ in type.
     """
+    everyday = EverydayWords()
+    aliases: defaultdict[str, list[str]] = defaultdict(list)
+    for alias, title in entries.kb.aliases():
+        if alias != bare(title) and alias == " ".join(alias.split()):
+            aliases[title].append(alias)
+    given: set[str] = set()
     qualified: defaultdict[str, list[Name]] = defaultdict(list)
     for batch in entries:
         plain: list[Name] = []
-        columns = (batch[column].to_pylist() for column in ("title", "type", "redirect_to", "reading"))
-        for title, type_, redirect_to, reading in zip(*columns, strict=True):
+        columns = (
+            batch[column].to_pylist() for column in ("title", "type", "redirect_to", "reading", "source")
+        )
+        for title, type_, redirect_to, reading, source in zip(*columns, strict=True):
             name = Name(bare(title), type_, redirect_to or title, reading)
-            (plain if name.text == title else qualified[name.text]).append(name)
+            if not everyday.hides_title(name.text, type_, well_known=source == "seed"):
+                (plain if name.text == title else qualified[name.text]).append(name)
+            for alias in aliases.pop(title, ()):
+                if not everyday.hides_alias(alias, type_) and _is_free(entries, alias):
+                    plain.append(Name(alias, type_, title, None))
+                    given.add(alias)
         yield plain
     yield [
         first if all(other.article == first.article for other in others) else first._replace(article=None)
         for first, *others in qualified.values()
-        if all(other.type == first.type for other in others) and _is_free(entries, first.text)
+        if all(other.type == first.type for other in others)
+        and first.text not in given
+        and _is_free(entries, first.text)
     ]
 
 

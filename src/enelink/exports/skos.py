@@ -44,6 +44,7 @@ def _concepts(batch: pa.RecordBatch, language: str, article_url: str | None) -> 
     parts = [
         lines.joined(f"\n<{namespace}", paths, "> a skos:Concept ; skos:inScheme ene:scheme ;\n"),
         lines.joined("  skos:prefLabel ", lines.literals(batch["title"]), f"@{language}"),
+        lines.joined(" ; skos:altLabel ", lines.literals(batch["english_title"]), "@en"),
         lines.joined(" ; skos:broader ene:", batch["type"]),
         lines.joined(" ; enelink:confidence ", lines.decimals(batch["confidence"])),
         lines.joined(" ; enelink:pageId ", batch["page_id"]),

@@ -71,8 +71,8 @@ def write_jsonl(entries: Selection, stream: BinaryIO) -> int:
 
 
 def write_parquet(entries: Selection, stream: BinaryIO) -> int:
-    """The entries with their readings, and the attribution in the file's metadata."""
-    schema = ENTRY.append(pa.field("reading", pa.string())).with_metadata(
+    """The entries with their readings and English titles, and the attribution in the file's metadata."""
+    schema = pa.schema([*ENTRY, ("reading", pa.string()), ("english_title", pa.string())]).with_metadata(
         {"attribution": attribution(entries.kb)}
     )
     written = 0

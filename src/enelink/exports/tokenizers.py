@@ -3,12 +3,11 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import BinaryIO, NamedTuple
-
-from sudachipy import Dictionary, Tokenizer
+from typing import Any, BinaryIO, NamedTuple
 
 from enelink import data
 from enelink.ene import hierarchy
+from enelink.exports import sudachi
 from enelink.exports.names import Name, names
 from enelink.exports.selection import Selection
 
@@ -39,31 +38,28 @@ def _cost(text: str) -> int:
     return 7000 if len(text) == 1 else max(4000 - 1000 * len(text), -3000)
 
 
-def _reading(name: Name, tokenizer: Tokenizer) -> str:
+def _reading(name: Name, tokenize: Callable[[str], Any]) -> str:
     """Wikipedia's reading, else Sudachi's, else none. An entry hides the reading that its parts have."""
     if name.reading:
         return name.reading.translate(_TO_KATAKANA)
-    words = tokenizer.tokenize(_SILENT.sub("", name.text))
+    words = tokenize(_SILENT.sub("", name.text))
     reading = "".join(word.reading_form() for word in words).translate(_TO_KATAKANA)
     spoken = all(any(map(str.isalpha, word.raw_surface())) for word in words)
     return reading if spoken and _KATAKANA.fullmatch(reading) else ""
 
 
-def _write(
-    entries: Selection, stream: BinaryIO, dictionary: Dictionary, line: Callable[[Name, str], str]
-) -> int:
-    tokenizer = dictionary.tokenizer()
+def _write(entries: Selection, stream: BinaryIO, line: Callable[[Name, str], str]) -> int:
+    tokenize = sudachi.tokenizer()
     written = 0
     for batch in names(entries):
-        stream.write("".join(line(name, _reading(name, tokenizer)) for name in batch).encode())
+        stream.write("".join(line(name, _reading(name, tokenize)) for name in batch).encode())
         written += len(batch)
     return written
 
 
 def write_sudachi(entries: Selection, stream: BinaryIO) -> int:
     """The columns that every version of Sudachi reads, and then the type as the word's user data."""
-    dictionary = Dictionary()
-    normalize = dictionary.text_normalizer().normalize
+    normalize = sudachi.normalizer()
 
     def line(name: Name, reading: str) -> str:
         part = _part_of_speech(name.type)
@@ -75,7 +71,7 @@ def write_sudachi(entries: Selection, stream: BinaryIO) -> int:
             f"{reading},{headword},*,*,*,*,*,*,,{name.type}\n"
         )
 
-    return _write(entries, stream, dictionary, line)
+    return _write(entries, stream, line)
 
 
 def _mecab_cell(text: str) -> str:
@@ -93,4 +89,4 @@ def _mecab_line(name: Name, reading: str) -> str:
 
 def write_mecab(entries: Selection, stream: BinaryIO) -> int:
     """IPADIC's columns, and then the type and the article."""
-    return _write(entries, stream, Dictionary(), _mecab_line)
+    return _write(entries, stream, _mecab_line)

@@ -35,6 +35,7 @@ class Catalogue:
         self.titles = Strings(**group(arrays, "titles"))
         self._leads = Strings(**group(arrays, "leads"))
         self._readings = Strings(**group(arrays, "readings"))
+        self._english = Strings(**english) if (english := group(arrays, "english")) else None
         self._names = names.Names(**group(arrays, "names"))
         self._article_url = article_url
 
@@ -60,6 +61,7 @@ class Catalogue:
             lead=self._leads[target],
             reading=self._readings[row] or None,
             disambiguation=bool(self.pages["disambiguation"][target]),
+            english_title=(self._english and self._english[target]) or None,
         )
 
     def rows_starting(self, prefix: str, limit: int) -> list[int]:

@@ -25,6 +25,7 @@ def batches(stored: Stored, threshold: float, classes: Collection[str]) -> Itera
         return pc.if_else(pc.equal(taken, ""), None, taken)
 
     titles, leads, readings = strings("titles"), strings("leads"), strings("readings")
+    english = strings("english") if stored.group("english") else None
     wanted = np.array([name in classes for name in CLASSES])
     for first in range(0, len(titles), _BATCH):
         part = slice(first, first + _BATCH)
@@ -43,5 +44,8 @@ def batches(stored: Stored, threshold: float, classes: Collection[str]) -> Itera
                 "source": pc.if_else(pages["seed"][rows], "seed", "model"),
                 "reading": text(readings, rows),
                 "lead": text(leads, targets),
+                "english_title": pa.nulls(len(rows), pa.string())
+                if english is None
+                else text(english, targets),
             }
         )

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 
 class Entity(NamedTuple):
-    """An article or a redirect. An id that the knowledge base does not know is None."""
+    """An article, a redirect, or one of your own entities. An unknown id is None."""
 
     title: str
     type: str
@@ -18,6 +18,8 @@ class Entity(NamedTuple):
     lead: str
     reading: str | None
     disambiguation: bool
+    english_title: str | None = None
+    id: str | None = None  # An own entity's.
 
 
 def url_path(title: str) -> str:

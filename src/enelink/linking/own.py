@@ -1,6 +1,9 @@
 """A user's own entities, which take precedence over the knowledge base's."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +11,7 @@ from enelink.corpus.files import located
 from enelink.corpus.tables import read_table, split_list
 from enelink.ene.hierarchy import leaves_of
 from enelink.errors import EnelinkError
-from enelink.text.keys import MAX_NAME, name_key
+from enelink.text.keys import MAX_NAME, fold, name_key
 
 _COLUMNS = {
     "name": ("name", "title", "名前", "名称"),
@@ -38,6 +41,17 @@ class OwnIndex:
     def named(self, name: str) -> OwnEntity | None:
         """The entity that has a name."""
         return self._by_key.get(name_key(name)) if self._by_key else None
+
+    def search(self, query: str, limit: int) -> list[OwnEntity]:
+        """The entities with a name or alias that starts with `query`, in the order of those names."""
+        start = fold(query)
+        first = bisect_left(self._folded, (start,))
+        found = takewhile(lambda pair: pair[0].startswith(start), self._folded[first : first + 10 * limit])
+        return list(dict.fromkeys(self._by_key[key] for _, key in found))[:limit] if start else []
+
+    @cached_property
+    def _folded(self) -> list[tuple[str, int]]:
+        return sorted((fold(name), name_key(name)) for name in self.names)
 
 
 def read_own_entities(path: Path, encoding: str = "utf-8") -> list[OwnEntity]:

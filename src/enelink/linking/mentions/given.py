@@ -27,7 +27,8 @@ class Hints(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _allowed_leaves(label: str | None) -> Mask | None:
-    return leaf_mask(leaves) if label and (leaves := known_leaves(label)) else None
+    leaves = [leaf for part in (label or "").split("|") for leaf in known_leaves(part)]
+    return leaf_mask(leaves) if leaves else None
 
 
 def no_hints(mentions: int) -> Hints:
@@ -36,7 +37,7 @@ def no_hints(mentions: int) -> Hints:
 
 
 def hints_of(labels: Sequence[str | None]) -> Hints:
-    """From the types of given spans. A label that is no type says nothing."""
+    """From the types of given spans. `A|B` allows either, and a label that is no type says nothing."""
     masks = {label: mask for label in dict.fromkeys(labels) if (mask := _allowed_leaves(label)) is not None}
     places = {label: place for place, label in enumerate(masks, 1)}
     rows = np.array([places.get(label, 0) for label in labels], np.int64)

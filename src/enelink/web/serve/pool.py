@@ -4,9 +4,8 @@ import asyncio
 import multiprocessing
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 from enelink.api import KnowledgeBase
@@ -15,12 +14,14 @@ from enelink.errors import EnelinkError
 from enelink.kb.store import open_stored
 from enelink.linking.options import METHODS
 from enelink.linking.own import OwnEntity
-from enelink.web.serve.linking import answer
 from enelink.workers import start_worker
 
 # Threads let a short request pass a long one. They share one core, so more would only delay the server.
 _THREADS = 3
 _SAMPLE = Document("2020年5月、東京の田中さんは日本銀行で100円を払った。", [Mention(8, 10, "東京", "City")])
+
+# From a request's body to the answer and its media type.
+Route = Callable[[KnowledgeBase, bytes], tuple[bytes, str]]
 
 _kb: KnowledgeBase  # A worker process's own.
 
@@ -39,8 +40,8 @@ def _open(folder: Path, own: Sequence[OwnEntity]) -> None:
     _warm(_kb)
 
 
-def _answer(body: bytes) -> tuple[bytes, str]:
-    return answer(_kb, body)
+def _answer(route: Route, body: bytes) -> tuple[bytes, str]:
+    return route(_kb, body)
 
 
 def _process_id(pause: float) -> int:
@@ -53,7 +54,6 @@ class Pool:
 
     def __init__(self, kb: KnowledgeBase, workers: int) -> None:
         self._kb, self._workers = kb, workers
-        self._answer = partial(answer, kb) if workers == 1 else _answer
         self._executor = self._start()
         if workers == 1:
             _warm(kb)
@@ -71,11 +71,16 @@ class Pool:
         source = self._kb.stored.folder.resolve(), self._kb.own_entities
         return ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), _open, source)
 
-    async def link(self, body: bytes) -> tuple[bytes, str]:
-        """`linking.answer`. If a worker has died, this raises `BrokenExecutor` and starts new ones."""
+    async def answer(self, route: Route, body: bytes) -> tuple[bytes, str]:
+        """What a route answers. If a worker has died, this raises `BrokenExecutor` and starts new ones."""
         executor = self._executor
         try:
-            return await asyncio.wrap_future(executor.submit(self._answer, body))
+            future = (
+                executor.submit(route, self._kb, body)
+                if self._workers == 1
+                else executor.submit(_answer, route, body)
+            )
+            return await asyncio.wrap_future(future)
         except BrokenExecutor:
             if self._executor is executor:
                 self._executor = self._start()

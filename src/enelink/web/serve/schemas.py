@@ -4,7 +4,7 @@ Only a request's options are validated with these. Documents go through the corp
 `to_record`, which cost far less for each mention.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, create_model
 
@@ -17,6 +17,18 @@ EXAMPLES = {
     "Many texts": {"texts": [_TEXT, {"id": "b", "text": "楽天は東京に本社を置く。"}], "candidates": 3},
     "Given spans": {"text": _TEXT, "mentions": [{"start": 0, "end": 3, "type": "City"}], "given": True},
 }
+MATCH_EXAMPLES = {
+    "Names": {"rows": ["ソニー", "(株)日立製作所"], "types": "Company"},
+    "Rows with context": {"rows": [{"code": "007", "市": "府中市", "県": "広島県"}], "column": "市"},
+}
+STATS_EXAMPLES = {
+    "Linked documents": {
+        "documents": [
+            {"text": _TEXT, "mentions": [{"start": 0, "end": 3, "type": "City", "title": "名古屋市"}]}
+        ]
+    }
+}
+_TYPES = "Types or their parents, as a list or with commas: `Person,Location`."
 
 
 class GivenMention(BaseModel):
@@ -28,7 +40,7 @@ class GivenMention(BaseModel):
 
 
 class GivenDocument(BaseModel):
-    """A text with an id or spans of its own."""
+    """A text with an id or spans of its own. Any other field, such as `date`, comes back unchanged."""
 
     text: str
     id: str | int | None = None
@@ -40,15 +52,67 @@ class LinkRequest(BaseModel):
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    text: str | None = None
+    text: str | None = Field(None, description="One text. The answer is its record.")
     id: SkipValidation[str | int | None] = Field(None, description="Comes back with the answer.")
     mentions: SkipValidation[list[GivenMention] | None] = Field(None, description="The spans for `given`.")
-    texts: SkipValidation[list[str | GivenDocument] | None] = None
+    texts: SkipValidation[list[str | GivenDocument] | None] = Field(
+        None, description="Many, in place of `text`."
+    )
     given: bool = Field(False, description="Link the spans in `mentions` instead of finding any.")
-    method: str = Field("default", json_schema_extra={"enum": list(METHODS)})
+    method: str = Field(
+        "default",
+        description="`dictionary` is the fastest; the priors are baselines.",
+        json_schema_extra={"enum": list(METHODS)},
+    )
     candidates: int = Field(0, ge=0, description="Add so many of each mention's likeliest articles.")
-    types: str | list[str] | None = Field(None, description="Keep these branches, such as `Person,Location`.")
-    format: Literal["json", "html"] = Field("json", description="`html` answers with a page.")
+    types: str | list[str] | None = Field(None, description=f"Keep only these. {_TYPES}")
+    format: Literal["json", "csv", "html"] = Field(
+        "json", description="`csv` has a row for each mention; `html` is a page."
+    )
+
+
+class MatchRequest(BaseModel):
+    """Names, or a table's rows, and the options of `enelink match`."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    rows: SkipValidation[list[str | dict[str, Any] | None]] = Field(
+        description="A row's other cells are context."
+    )
+    column: str = Field("name", description="The key of each row's name.")
+    types: str | list[str] | None = Field(None, description=f"What the names are. {_TYPES}")
+    format: Literal["json", "csv"] = Field("json", description="`csv` answers with the table.")
+
+
+class StatsRequest(BaseModel):
+    """Linked documents, as `/link` answers for `texts`, and the options of `enelink corpus stats`."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    documents: SkipValidation[list[GivenDocument]] = Field(description="Records with their linked mentions.")
+    top: int = Field(10, ge=0, le=10_000, description="List so many entities of each type, and pairs.")
+    min_mentions: int = Field(100, ge=0, description="Give the link rate of types this frequent.")
+    format: Literal["json", "html"] = Field("json", description="`html` is a page with plots.")
+
+
+class MatchedRow(BaseModel):
+    """A row's own fields, and then these. The title is null for NIL, and all are for an empty cell."""
+
+    model_config = ConfigDict(extra="allow")
+
+    enelink_title: str | None
+    enelink_type: str | None
+    enelink_confidence: float | None
+    enelink_page_id: int | None
+    enelink_qid: str | None
+    enelink_url: str | None
+    enelink_id: str | None
+
+
+class MatchedRows(BaseModel):
+    """The answer for `rows`, in their order."""
+
+    rows: list[MatchedRow]
 
 
 class CandidateRecord(BaseModel):

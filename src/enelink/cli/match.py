@@ -1,0 +1,88 @@
+"""`enelink match`."""
+
+import sys
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import enelink
+from enelink.cli.options import (
+    EncodingOption,
+    EntitiesEncodingOption,
+    EntitiesOption,
+    InputFormatOption,
+    KbOption,
+    OutOption,
+    Skipped,
+    WorkersOption,
+)
+from enelink.errors import EnelinkError
+
+if TYPE_CHECKING:
+    from enelink.matching import Query
+
+_SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".xlsx": "xlsx"}
+
+
+def match(
+    path: Annotated[Path, typer.Argument(metavar="TABLE", help="CSV, TSV, xlsx or JSON; - is stdin.")],
+    column: Annotated[str, typer.Option(help="The column that holds one name in each cell.")],
+    types: Annotated[
+        list[str] | None, typer.Option(help="What the names are, such as Company or Person,Location.")
+    ] = None,
+    format: Annotated[
+        str | None,
+        typer.Option(help="csv, tsv, jsonl or xlsx. Default: by --out, else csv, or tsv for a TSV."),
+    ] = None,
+    out: OutOption = None,
+    kb: KbOption = None,
+    entities: EntitiesOption = None,
+    input_format: InputFormatOption = None,
+    encoding: EncodingOption = "utf-8",
+    entities_encoding: EntitiesEncodingOption = None,
+    workers: WorkersOption = None,
+) -> None:
+    """Add the article, type and ids of each name in a table's column."""
+    from enelink import matching
+    from enelink.corpus import destination, rows, tables
+    from enelink.corpus.documents import carried
+    from enelink.linking.options import branches
+    from enelink.resources import all_cores
+
+    if format is not None and format not in _SUFFIXES.values():
+        raise EnelinkError(f"unknown format {format!r}; choose one of {', '.join(_SUFFIXES.values())}")
+    leaves, skipped = branches(types), Skipped()
+    table = tables.open_table(
+        path, {"name": [column]}, ["name"], format=input_format, encoding=encoding, on_error=skipped.report
+    )
+    if table is None:
+        raise EnelinkError(f"{path}: the table is empty")
+    format = destination.choose_format(
+        out, format, _SUFFIXES, "tsv" if table.separator == "\t" and table.width > 1 else "csv"
+    )
+    if format == "xlsx" and not out and sys.stdout.isatty():
+        raise EnelinkError("xlsx is binary, so it is not written to a terminal; add --out FILE")
+    base = enelink.load(kb, entities=entities, encoding=entities_encoding or encoding)
+    destination.protect_inputs(out, [path, entities, base.stored.folder])
+    name_at = table.positions["name"]
+    context = [at for at, header in enumerate(table.header) if at != name_at and matching.is_context(header)]
+    waiting: deque[list[str]] = deque()
+
+    def queries() -> Iterator["Query"]:
+        for cells in tables.all_rows(path, table, skipped.report):
+            waiting.append(cells)
+            yield matching.query_of(cells[name_at], [cells[at] for at in context])
+
+    found = matching.match_queries(base, queries(), leaves, workers or all_cores())
+    matched: Iterator[list[Any]] = ([*waiting.popleft(), *values] for values in found)
+    names = list(carried(dict.fromkeys(table.names()), matching.COLUMNS))
+    if format != "jsonl":  # A table's header may have gaps and repeats, and keeps them.
+        names = [
+            new if old in matching.COLUMNS else old for old, new in zip(table.header, names, strict=True)
+        ]
+    with destination.whole_file(out) as stream:
+        rows.write_table(stream, format, [*names, *matching.COLUMNS], matched)
+    skipped.fail()
