@@ -2,8 +2,9 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Protocol
 
 from enelink.corpus.documents import Document, Mention, carried
@@ -20,6 +21,9 @@ _LONGEST_CONTEXT = 300
 _LONGEST_NAME = 1000
 # Codes, amounts, dates and addresses on the web say nothing of which article is meant.
 _NO_CONTEXT = re.compile(r"[\W\d_年月日円]*|[!-~]*[\d@/][!-~]*")
+_REMEMBERED = 1 << 15
+_NOTHING = Document("")
+_fields_of = attrgetter(*_FIELDS)
 _EMPTY = (None,) * len(COLUMNS)
 
 Match = tuple[Any, ...]  # The values of `COLUMNS`.
@@ -32,11 +36,19 @@ class Matcher(BatchLinker, Protocol):
     def entity(self, title: str) -> Entity | None: ...
 
 
-def query_of(name: str, others: Iterable[object]) -> Query:
+@lru_cache(maxsize=1 << 12)
+def _as_context(cell: str) -> str:
+    words = " ".join(cell.split())
+    return "" if _NO_CONTEXT.fullmatch(words) else words
+
+
+def query_of(name: str, others: Sequence[str]) -> Query:
     """A cell's name, and what the other cells of its row say."""
-    cells = (cell[:_LONGEST_CONTEXT].strip() for cell in others if isinstance(cell, str))
-    context = "、".join([cell for cell in cells if not _NO_CONTEXT.fullmatch(cell)])
-    return " ".join(name[:_LONGEST_NAME].split()), " ".join(context[:_LONGEST_CONTEXT].split())
+    name = " ".join(name[:_LONGEST_NAME].split())
+    if not (name and others):
+        return name, ""
+    cells = [_as_context(cell[:_LONGEST_CONTEXT]) for cell in others if not cell.isdecimal()]
+    return name, "、".join(filter(None, cells))[:_LONGEST_CONTEXT]
 
 
 def is_context(header: str) -> bool:
@@ -44,21 +56,13 @@ def is_context(header: str) -> bool:
     return not header.endswith(COLUMNS)
 
 
-def _document(query: Query, hint: str | None) -> Document:
-    name, context = query
-    if not name:
-        return Document("")
-    before = f"{context}、" if context else ""
-    return Document(before + name, [Mention(len(before), len(before) + len(name), name, hint)])
+def _document(name: str, context: str, hint: str | None) -> Document:
+    text = f"{context}、{name}" if context else name
+    return Document(text, [Mention(len(text) - len(name), len(text), "", hint)])
 
 
 def _matches(documents: list[Document]) -> list[Match]:
-    return [
-        (m.title, m.type, m.confidence, m.page_id, m.qid, m.url, m.id)
-        if (m := next(iter(d.mentions), None))
-        else _EMPTY
-        for d in documents
-    ]
+    return [_fields_of(document.mentions[0]) if document.mentions else _EMPTY for document in documents]
 
 
 def match_queries(
@@ -66,7 +70,6 @@ def match_queries(
 ) -> Iterator[Match]:
     """The answer for each query, in order and in constant memory. `leaves` are the types of the names."""
     hint = "|".join(sorted(leaves)) if leaves else None
-    documents = (_document(query, hint) for query in queries)
     broad_types = {at_level(leaf, 2) for leaf in leaves or ()}
 
     @lru_cache(maxsize=1 << 16)
@@ -75,9 +78,23 @@ def match_queries(
         article = kb.entity(title) if url else None
         return at_level(article.type if article else type_, 2) in broad_types
 
-    for batch in link_stream(kb, documents, Options(given=True), _matches, workers):
+    # Rows often repeat. Each waits on a list that the first of its kind puts its answer in.
+    answer_for: Callable[[Query], list[Match]] = lru_cache(maxsize=_REMEMBERED)(lambda query: [])
+    waiting: deque[list[Match]] = deque()
+
+    def documents() -> Iterator[Document]:
+        for query in queries:
+            waiting.append(answer := answer_for(query))
+            is_new = not answer
+            answer[:] = answer or [_EMPTY]
+            yield _document(*query, hint) if is_new and query[0] else _NOTHING
+
+    for batch in link_stream(kb, documents(), Options(given=True), _matches, workers):
         for found in batch:
-            yield found if not (leaves and found[0]) or fits(found[0], found[1], found[5]) else _EMPTY
+            answer = waiting.popleft()
+            if found[1] and (not (leaves and found[0]) or fits(found[0], found[1], found[5])):
+                answer[:] = [found]
+            yield answer[0]
 
 
 def _is_missing(cell: object) -> bool:
@@ -107,7 +124,11 @@ def match_rows(
             if not isinstance(name, str | int) and not _is_missing(name):
                 raise EnelinkError(f"rows[{position}]: expected a name, not {name!r:.60}")
             waiting.append(row)
-            others = (cell for header, cell in row.items() if header != key and is_context(str(header)))
+            others = [
+                c
+                for header, c in row.items()
+                if header != key and isinstance(c, str) and is_context(str(header))
+            ]
             yield query_of(str(name) if isinstance(name, str | int) else "", others)
 
     for found in match_queries(kb, queries(), leaves, workers):

@@ -80,6 +80,11 @@ def test_the_other_cells_are_context():
     ]
 
 
+def test_repeated_rows_get_the_same_answers_in_order():
+    names = ["東京都", "", "ホゲテック", "京都府"] * 2000
+    assert [row["enelink_title"] for row in load().match(names)] == ["東京都", None, None, "京都府"] * 2000
+
+
 def test_a_bad_row_is_named_by_its_position():
     with pytest.raises(EnelinkError, match=r"rows\[1\]: no column 'a'"):
         list(load().match([{"a": "堺"}, {"b": "堺"}], "a"))

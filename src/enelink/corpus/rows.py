@@ -35,7 +35,11 @@ def _cell(value: Any) -> Any:
 def delimited(rows: Iterable[Iterable[Any]], separator: str = ",") -> bytes:
     """Rows of CSV or TSV. A text that would become a formula gets an apostrophe before it."""
     written = io.StringIO()
-    csv.writer(written, delimiter=separator).writerows(map(_cell, row) for row in rows)
+    csv.writer(written, delimiter=separator).writerows(
+        # Most cells need no second look.
+        [v if v is None or (type(v) is str and v[:1].isalnum()) else _cell(v) for v in row]
+        for row in rows
+    )
     return written.getvalue().encode()
 
 

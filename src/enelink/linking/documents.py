@@ -1,7 +1,7 @@
 """Documents of any length as batches of passages of a bounded size."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from enelink.corpus.annotated import check_layers
 from enelink.corpus.documents import Document, Mention, carried
@@ -20,14 +20,16 @@ _LONGEST_SPAN = 2_000  # Of a longer given span, which is no name, only this muc
 def _checked(document: Document) -> list[Mention]:
     """A document's mentions in text order."""
     for mention in document.mentions:
-        where = f"document {document.id!r}: " if document.id is not None else ""
         if not 0 <= mention.start < mention.end <= len(document.text):
             problem = f"is empty or outside the text of {len(document.text)} characters"
         elif mention.text and mention.text != document.text[mention.start : mention.end]:
             problem = f"holds {document.text[mention.start : mention.end]!r}, not {mention.text!r}"
         else:
             continue
+        where = f"document {document.id!r}: " if document.id is not None else ""
         raise EnelinkError(f"{where}the span {mention.start}-{mention.end} {problem}")
+    if len(document.mentions) < 2:
+        return document.mentions
     check_layers((mention.end - mention.start for mention in document.mentions), document.text)
     return sorted(document.mentions, key=lambda mention: mention[:2])
 
@@ -35,6 +37,10 @@ def _checked(document: Document) -> list[Mention]:
 def _passages(document: Document, given: bool) -> Iterator[Passage]:
     """A document cut between sentences. A passage runs on to the end of the given spans that start in it."""
     mentions, start, first = _checked(document) if given else [], 0, 0
+    if len(document.text) <= _LONGEST_SPAN and len(mentions) <= _MOST_SPANS:  # Most are, and need no cut.
+        if mentions or not given:
+            yield Passage(document.text, 0, mentions)
+        return
     for end in cut_points(document.text, PASSAGE):
         if not given:
             yield Passage(document.text[start:end], start)
@@ -82,7 +88,9 @@ def link_documents(methods: Methods, documents: Sequence[Document], options: Opt
     ]
 
 
-def _in_given_order(document: Document, linked: Iterable[Mention]) -> list[Mention]:
+def _in_given_order(document: Document, linked: list[Mention]) -> list[Mention]:
+    if len(linked) < 2:
+        return linked and [_with_own_fields(linked[0], document.mentions[0], document.text)]
     places = sorted(range(len(document.mentions)), key=lambda at: document.mentions[at][:2])
     ordered = (mention for _, mention in sorted(zip(places, linked, strict=True)))
     return [_with_own_fields(*pair, document.text) for pair in zip(ordered, document.mentions, strict=True)]

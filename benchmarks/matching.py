@@ -1,0 +1,49 @@
+"""CPU time of `match` beside `link --lines` on the same cells: python benchmarks/matching.py [ROWS]
+
+The cells are the names in ../shared/data/corpora/stockmark.jsonl, with a number after each repeat, so
+that no answer can be remembered. Each command runs in one process, and its time includes its start.
+"""
+
+import csv
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from enelink.corpus.reading import read_documents
+
+CORPUS = Path(__file__).parents[2] / "shared" / "data" / "corpora" / "stockmark.jsonl"
+PLACES = ("東京都港区", "大阪府", "愛知県名古屋市", "福岡県")
+
+
+def cost(*arguments: object) -> str:
+    command = [sys.executable, "-m", "enelink", *map(str, arguments), "--workers", "1"]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {command}")
+    return f"{usage.ru_utime + usage.ru_stime:6.2f} s {usage.ru_maxrss / 1024:5.0f} MB"
+
+
+names = list(dict.fromkeys(m.text for document in read_documents([CORPUS]) for m in document.mentions))
+most = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
+with tempfile.TemporaryDirectory() as folder:
+    lines, bare, wide = (Path(folder, name) for name in ("lines.txt", "bare.csv", "wide.csv"))
+    for warm, rows in ((False, 1000), (True, most // 10), (True, most)):
+        cells = [f"{names[n % len(names)]}{n // len(names) or ''}" for n in range(rows)]
+        lines.write_text("\n".join(cells), "utf-8")
+        tables = {
+            bare: [["name"], *([cell] for cell in cells)],
+            wide: [["code", "name", "place"], *([f"{n:07}", c, PLACES[n % 4]] for n, c in enumerate(cells))],
+        }
+        for path, table in tables.items():
+            with path.open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows(table)
+        costs = {
+            "link --lines": cost("link", lines, "--lines"),
+            "match": cost("match", bare, "--column", "name"),
+            "match, with a code and a place": cost("match", wide, "--column", "name"),
+        }
+        for name, measured in costs.items() if warm else ():  # The first round compiles the kernels.
+            print(f"{rows:9,} rows  {name:32}{measured}")
