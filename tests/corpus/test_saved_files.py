@@ -70,6 +70,26 @@ def test_excels_unicode_text_is_a_table(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("content", ["一覧\t\n\t\nid\t本文\n1\t堺\n", "id,本文\n1,堺\n"])
+def test_a_table_saved_as_txt_is_known_by_its_header(read, content):
+    assert read("a.txt", content) == [Document("堺", [], "1")]
+
+
+def test_a_stray_comma_is_noticed_where_lines_end_with_one(read):
+    with pytest.raises(EnelinkError, match="line 2: 3 cells"):
+        read("a.csv", "text,\n1,000円,\n")
+
+
+def test_an_annotated_folder_keeps_other_fields_and_its_readme_is_no_gold(tmp_path):
+    record = {"id": "d", "text": "堺", "date": "2024", "mentions": [{"start": 0, "end": 1, "note": "n"}]}
+    (tmp_path / "a.jsonl").write_text(json.dumps(record))
+    (tmp_path / "README.md").write_text("津", "utf-8")
+    assert [document.id for document in read_documents([tmp_path], answered_only=True)] == ["d"]
+    (tmp_path / "annotators").mkdir()
+    *_, document = read_documents([tmp_path])
+    assert (document.extra, document.mentions[0].extra) == ({"date": "2024"}, {"note": "n"})
+
+
 def test_a_workbooks_cells_are_read_as_shown_and_its_other_sheets_are_named(tmp_path, capsys):
     book = openpyxl.Workbook()
     book.active.append(["表紙"])

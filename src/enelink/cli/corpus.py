@@ -130,6 +130,7 @@ def extract(
     from enelink.corpus import conversion, destination
 
     chosen = destination.choose_format(out, format, conversion.SUFFIXES, "jsonl")
-    destination.protect_inputs(out, dumps)
-    corpus = extracting.extract(dumps, enelink.load(kb).stored, min_confidence)
+    stored = enelink.load(kb).stored
+    destination.protect_inputs(out, [*dumps, stored.folder])
+    corpus = extracting.extract(dumps, stored, min_confidence)
     announce_losses(chosen, conversion.convert(corpus, chosen, out))

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -27,6 +27,7 @@ FORMATS = tuple(dict.fromkeys(SUFFIXES.values()))
 
 _TEXT_HEADERS = ("text", "本文", "テキスト", "文章", "文")
 _ID_HEADERS = ("id", "doc_id", "document_id", "文書ID", "番号")
+_LONGEST_HEADER = 40
 
 Lines = Iterable[tuple[int, str]]
 
@@ -112,19 +113,30 @@ def _read_table(path: Path, format_: str, lines: Lines | None, options: _Options
         yield Annotated(Document(cells[text_at], [], id_, extra), path, line, states_mentions=False)
 
 
+def _heads_texts(cells: list[str]) -> bool:
+    """Whether cells are a header: several short ones, of which one names a column of texts."""
+    names = [tables.spelling(cell) for cell in cells if cell.strip()]
+    return (
+        len(names) > 1 and max(map(len, names)) <= _LONGEST_HEADER and any(n in _TEXT_HEADERS for n in names)
+    )
+
+
 def _guess_format(head: list[str], options: _Options) -> str:
     """The format of a `.txt` file or of stdin, from its first lines that are not empty."""
     if head and jsonl.opens_a_record(head[0]):
         return "jsonl"
     if options.column:
         return "tsv" if any("\t" in line for line in head) or tables.is_utf16(options.encoding) else "csv"
-    # Excel saves a sheet as .txt with tabs between its cells.
-    rows = [line.split("\t") for line in head if "\t" in line]
-    headed = any(tables.spelling(cell) in _TEXT_HEADERS for cell in (rows[0] if rows else ()))
-    is_sheet = headed or (
-        len(rows) == len(head) > 1 and any(row[0] for row in rows) and tables.is_utf16(options.encoding)
-    )
-    return "tsv" if is_sheet and not options.lines else "text"
+    if options.lines or not head:
+        return "text"
+    # Excel saves a sheet as .txt, with tabs between its cells.
+    with_tabs = [line for line in head if "\t" in line]
+    if any(_heads_texts(line.split("\t")) for line in with_tabs):
+        return "tsv"
+    if tables.is_utf16(options.encoding):
+        is_grid = len(with_tabs) == len(head) > 1 and not all(line.startswith("\t") for line in head)
+        return "tsv" if is_grid else "text"
+    return "csv" if "," in head[0] and _heads_texts(head[0].split(",")) else "text"
 
 
 def _read_each_line(
@@ -217,6 +229,27 @@ def _read_folder(folder: Path, paths: list[Path], options: _Options) -> Iterator
     return _read_files(((path, name_of(path.relative_to(folder))) for path in paths), options)
 
 
+def _answered(folder: Path, corpus: Iterable[Annotated], on_error: OnError) -> Iterator[Annotated]:
+    """A folder's documents with its annotators' answers, and with the other fields that their copies lack."""
+    originals: dict[tuple[Path, int], Document] = {}
+
+    def noted() -> Iterator[Annotated]:
+        for item in corpus:
+            if next(item.document.other_fields(), None) or item.document.extra:
+                originals[item.path, item.line] = item.document
+            yield item
+
+    for item in annotators.with_answers(folder, noted(), on_error):
+        if original := originals.pop((item.path, item.line), None):
+            by_span = {m[:2]: m for m in original.mentions}
+            mentions = [
+                m._replace(id=old.id, extra=old.extra) if (old := by_span.get(m[:2])) else m
+                for m in item.document.mentions
+            ]
+            item = item._replace(document=replace(item.document, mentions=mentions, extra=original.extra))
+        yield item
+
+
 def read_originals(folder: Path, encoding: str, on_error: OnError) -> Iterator[Annotated]:
     """A folder's documents without its annotators' answers, and without files that lead out of it."""
     paths = []
@@ -253,7 +286,7 @@ def read_annotated(
         if source.is_dir():
             documents = _read_folder(source, files_in(source), options)
             is_annotated = (source / ANNOTATORS).is_dir() and not lines
-            yield from annotators.with_answers(source, documents, on_error) if is_annotated else documents
+            yield from _answered(source, documents, on_error) if is_annotated else documents
             continue
         if suffix_format(source) == "brat":
             # A shell's `*` names both files of a pair.
@@ -285,4 +318,11 @@ def read_documents(
     for annotated in read_annotated(
         sources, format=format, encoding=encoding, on_error=on_error, lines=lines, column=column
     ):
-        yield annotated.answered() if answered_only else annotated.document
+        if (
+            answered_only
+            and not annotated.states_mentions
+            and format_of(annotated.path) in ("markdown", "html")
+        ):
+            notify(f"{annotated.path}: passed over, since a page marks no mentions")  # A corpus's README.
+        else:
+            yield annotated.answered() if answered_only else annotated.document

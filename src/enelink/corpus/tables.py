@@ -252,7 +252,9 @@ def open_table(
 
 def _too_wide(table: Table, cells: list[str]) -> str | None:
     """The problem with a row that has more cells than its table has columns."""
-    if len(cells) <= table.width or not "".join(cells[table.width :]).strip():
+    # Where every line ends with a separator, a cell too many moves into the empty last column.
+    last = table.width - bool(table.separator and table.header and not table.header[-1].strip())
+    if len(cells) <= table.width or not "".join(cells[last:]).strip():
         return None
     advice = f"quote a cell that holds {table.separator!r}" if table.separator else "head every column"
     return f"{len(cells)} cells for {table.width} columns; {advice}"

@@ -74,7 +74,9 @@ class Catalogue:
     def row_of(self, title: str) -> int | None:
         """The row of a title, which may be written as in a link or a URL's path."""
         spaced = title.replace("_", " ").strip()
-        for written in (title, spaced[:1].upper() + spaced[1:], spaced[:1].lower() + spaced[1:]):
+        for written in dict.fromkeys(
+            (title, spaced[:1].upper() + spaced[1:], spaced[:1].lower() + spaced[1:])
+        ):
             for row in self.rows_starting(written, 1):
                 if self.titles[row] == written:
                     return row
