@@ -29,9 +29,10 @@ Types = str | Iterable[str] | None
 class KnowledgeBase:
     """Types names and links texts. One object may be used from many threads."""
 
-    def __init__(self, stored: Stored, own: Iterable[OwnEntity] = ()) -> None:
+    def __init__(self, stored: Stored, own: Iterable[OwnEntity] = (), recogniser: str | None = None) -> None:
         self.stored = stored
         self.own_entities = list(own)
+        self.recogniser = recogniser
         self._catalogue = Catalogue(stored.arrays, stored.manifest["article_url"])
 
     @property
@@ -48,6 +49,10 @@ class KnowledgeBase:
         from enelink.linking.methods import Methods
 
         linker = Linker(self.stored.arrays, self.stored.manifest["language"])
+        if self.recogniser:
+            from enelink.linking.mentions.transformer import TokenClassifier, TransformerRecogniser
+
+            linker.recogniser = TransformerRecogniser(TokenClassifier(self.recogniser), linker.recogniser)
         return Methods(linker, self._catalogue, self._own_index)
 
     @cached_property
@@ -115,14 +120,16 @@ class KnowledgeBase:
         method: str = "default",
         candidates: int = 0,
         types: Types = None,
+        min_confidence: float = 0.0,
     ) -> Document:
         """Find, type and link the mentions of a text.
 
         `given` keeps a document's own spans, and takes their types as hints. `method` may be
         `dictionary`, `anchor-prior` or `typed-prior`. `candidates` adds so many of each mention's
         likeliest articles, and `types` keeps only the mentions under some nodes of the hierarchy.
+        `min_confidence` drops the mentions below it.
         """
-        return self.link_batch([text], Options(given, method, candidates, branches(types)))[0]
+        return self.link_batch([text], Options(given, method, candidates, branches(types), min_confidence))[0]
 
     def link_batch(self, texts: Iterable[str | Document], options: Options) -> list[Document]:
         """Link texts that fit in memory together, in this thread."""
@@ -141,6 +148,7 @@ class KnowledgeBase:
         method: str = "default",
         candidates: int = 0,
         types: Types = None,
+        min_confidence: float = 0.0,
     ) -> Iterator[Document]:
         """`link` for a stream of texts, in order and in constant memory.
 
@@ -150,7 +158,7 @@ class KnowledgeBase:
 
         if isinstance(texts, str):
             raise TypeError("link_many takes several texts; link takes one")
-        options = Options(given, method, candidates, branches(types))
+        options = Options(given, method, candidates, branches(types), min_confidence)
         return (
             document
             for batch in link_stream(self, texts, options, list, workers, scheduler)
@@ -192,13 +200,15 @@ def load(
     *,
     entities: str | os.PathLike[str] | None = None,
     encoding: str = "utf-8",
+    recogniser: str | os.PathLike[str] | None = None,
 ) -> KnowledgeBase:
     """Open a knowledge base: `path`, else `$ENELINK_KB`, else the last one built, else the starter.
 
     `entities` is a CSV or TSV file, in `encoding`, of your own entities: name, type, aliases and id.
+    `recogniser` is a Hugging Face token classifier, by its name or its folder, that finds the names instead.
     """
     own = read_own_entities(Path(entities), encoding) if entities else []
     stored = open_stored(locations.choose(path))
     if stored.manifest["starter"]:
         _announce_starter(stored.manifest["counts"]["articles"])
-    return KnowledgeBase(stored, own)
+    return KnowledgeBase(stored, own, os.fspath(recogniser) if recogniser else None)

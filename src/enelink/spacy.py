@@ -77,6 +77,7 @@ class Component:
         "method": "default",
         "candidates": 0,
         "types": None,
+        "min_confidence": 0.0,
     },
     assigns=["doc.ents", "token.ent_iob", "token.ent_type", "token.ent_kb_id"],
     retokenizes=True,
@@ -91,9 +92,12 @@ def make_component(
     method: str,
     candidates: int,
     types: str | list[str] | None,
+    min_confidence: float,
 ) -> Component:
     """The settings of `enelink.load` and `KnowledgeBase.link`. `given=None` decides for each `Doc`."""
-    return Component(kb, entities, encoding, given, Options(False, method, candidates, branches(types)))
+    return Component(
+        kb, entities, encoding, given, Options(False, method, candidates, branches(types), min_confidence)
+    )
 
 
 def _text(doc: Doc) -> str:

@@ -27,8 +27,9 @@ class BatchLinker(Protocol):
 
     stored: Stored
     own_entities: list[OwnEntity]
+    recogniser: str | None
 
-    def __init__(self, stored: Stored, own: Iterable[OwnEntity]) -> None: ...
+    def __init__(self, stored: Stored, own: Iterable[OwnEntity], recogniser: str | None) -> None: ...
 
     def link_batch(self, texts: Iterable[str | Document], options: Options) -> list[Document]: ...
 
@@ -55,15 +56,17 @@ class _Rebuilt(Exception):
 
 
 @lru_cache(maxsize=1)
-def _opened(kind: type[BatchLinker], folder: Path, checksum: int, own: tuple[OwnEntity, ...]) -> BatchLinker:
+def _opened(
+    kind: type[BatchLinker], folder: Path, checksum: int, own: tuple[OwnEntity, ...], recogniser: str | None
+) -> BatchLinker:
     stored = open_stored(folder)
     if stored.manifest["checksum"] != checksum:
         raise _Rebuilt
-    return kind(stored, own)
+    return kind(stored, own, recogniser)
 
 
 def _link_elsewhere(
-    source: tuple[type[BatchLinker], Path, int, tuple[OwnEntity, ...]],
+    source: tuple[type[BatchLinker], Path, int, tuple[OwnEntity, ...], str | None],
     batch: list[str | Document],
     options: Options,
     finish: Callable[[list[Document]], Result],
@@ -91,6 +94,7 @@ def link_stream(
             kb.stored.folder.resolve(),
             kb.stored.manifest["checksum"],
             tuple(kb.own_entities),
+            kb.recogniser,
         )
         running: deque[tuple[Future[Result], list[str | Document]]] = deque()
 

@@ -67,6 +67,7 @@ def test_the_latgalian_wikipedia(shared_data, tmp_path):
     # Neither inflected form is a title: only the wiki's own links know them.
     found = links(tmp_path / "kb", "Jis dzeivoj Rēzeknē, Latvejis reitūs.")
     assert (found["Rēzeknē"], found["Latvejis"]) == ("Rēzne", "Latveja")
+    assert "Jis" not in found  # "He", with a capital only because it begins the sentence.
     assert not any(map(enelink.load(tmp_path / "kb").entity, ("Rēzeknē", "Latvejis")))
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import pytest
 
@@ -26,7 +27,10 @@ BRANCHES = {
     "product": ["Product"],
     "time": ["Era"],
 }
-SENTENCE_FILES = sorted(path.name for path in (data.FOLDER / "ja/sentences").glob("*.txt"))
+SENTENCE_FILES = [
+    data.FOLDER / "ja/check-sentences.txt",
+    *sorted(Path(__file__).parents[2].glob("train/sentences/*")),
+]
 
 # The name leaves that cannot reach 20 titles, each with its reason.
 EXCEPTIONS = {
@@ -138,9 +142,9 @@ def test_every_name_leaf_but_the_stated_exceptions_has_20_titles():
     assert {leaf for leaf in hierarchy.leaves_under("Name") if counts[leaf] < 20} == set(EXCEPTIONS)
 
 
-@pytest.mark.parametrize("name", SENTENCE_FILES)
-def test_sentences_parse_and_have_only_leaf_types(name):
-    documents = [parse_inline(line) for line in data.lines(f"ja/sentences/{name}")]
+@pytest.mark.parametrize("path", SENTENCE_FILES, ids=lambda path: path.name)
+def test_sentences_parse_and_have_only_leaf_types(path):
+    documents = [parse_inline(line) for line in path.read_text("utf-8").splitlines()]
     types = {mention.type for document in documents for mention in document.mentions}
     assert types
     assert types - set(hierarchy.LEAVES) == set()

@@ -40,7 +40,7 @@ class EveryWordIsALake:
         groups = np.zeros((len(offsets), GROUPS + 1), np.float32)
         leaves = np.zeros((len(offsets), len(CLASSES)), np.float32)
         groups[:, LOCATION] = leaves[:, CLASS_INDEX["Lake"]] = 1
-        return Recognised(offsets, groups, leaves, np.unique(offsets))
+        return Recognised(offsets, np.ones(len(offsets), np.float32), groups, leaves, np.unique(offsets))
 
 
 def test_another_recogniser_gets_links_and_leaves(kb_path):

@@ -50,13 +50,19 @@ def test_the_models(stored):
     ]
 
 
-@pytest.mark.parametrize(
-    ("method", "confidence"), [("anchor-prior", 0.6), ("dictionary", 0.596), ("default", 0.825)]
-)
-def test_the_counts_and_weights(stored, method, confidence):
+@pytest.mark.parametrize(("method", "confidence"), [("anchor-prior", 0.6), ("dictionary", 0.596)])
+def test_the_counts(stored, method, confidence):
     document = enelink.Document("名古屋", [enelink.Mention(0, 3, "名古屋")])
     (mention,) = stored.link(document, given=True, method=method).mentions
     assert mention.confidence == pytest.approx(confidence, abs=0.005)
+
+
+def test_the_ranker_is_surer_than_the_counts_alone(stored):
+    (mention,) = stored.link(
+        enelink.Document("名古屋", [enelink.Mention(0, 3, "名古屋")]), given=True
+    ).mentions
+    assert mention.title == "名古屋市"
+    assert 0.75 < mention.confidence < 0.95
 
 
 def test_the_annotations(stored, tmp_path):

@@ -20,7 +20,6 @@ from enelink.kb.writing import ArrayWriter
 from enelink.linking.candidates.variants import bare
 from enelink.text.codes import Array, folding_table, starts_of
 from enelink.text.language import language
-from enelink.training.recogniser import Weights
 
 _LEAD = 120  # Characters of a first sentence that are kept to show.
 
@@ -31,7 +30,6 @@ class Ingredients(NamedTuple):
     language: str
     typed: Arrays  # `types`, `confidence` and `seed`, by row.
     corpus: Sequence[Document] = ()
-    recogniser: Weights | None = None  # To go on from.
     inlinks: Array | None = None  # Stand-ins, where there are no links to count.
 
 
@@ -137,9 +135,7 @@ def compile_models(writer: ArrayWriter, workspace: Workspace, ingredients: Ingre
     """Train and store the linker, in this process. Returns what it learned from."""
     with workspace.step("Training the linker"):
         articles, index = examples.read_articles(workspace), TitleIndex.load(workspace)
-        return training.train_linker(
-            writer, ingredients.language, articles, ingredients.corpus, index, ingredients.recogniser
-        )
+        return training.train_linker(writer, ingredients.language, articles, ingredients.corpus, index)
 
 
 def compile_arrays(writer: ArrayWriter, workspace: Workspace, ingredients: Ingredients) -> dict[str, int]:

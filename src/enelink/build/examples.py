@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from enelink.build.columns import keys_of
 from enelink.build.titles import TitleIndex
 from enelink.build.workspace import Workspace
+from enelink.ene.hierarchy import CLASS_INDEX, CONCEPT
 from enelink.kb.names import NO_ARTICLE
 from enelink.kb.store import Arrays
 from enelink.linking.candidates.variants import bare
@@ -23,9 +24,12 @@ from enelink.training.ranker import Link, LinkedPassage
 from enelink.training.recogniser import Example, Label
 
 _MOST_LINKS, _LINKS_AN_ARTICLE = 80_000, 400
-_MOST_SENTENCES, _SENTENCES_AN_ARTICLE = 12_000, 20
+_MOST_SENTENCES, _SENTENCES_AN_ARTICLE = 60_000, 20
 _PASSAGE_LENGTHS = (150, 500, 1500, 5000)  # Users' texts run from one sentence to an article.
 _SENTENCE = re.compile(r"[^\n。]{10,200}。|^[^\n。]{30,400}$", re.MULTILINE)
+_STEM = 3  # A capitalised link that begins with so many letters of its title is a form of that name.
+_WORD = re.compile(r"\w+")
+_LEAST_IN_LOWER_CASE = 0.1  # Of a word's uses with a capital.
 _SURE = 0.8
 _LINK_NAMES_MASKED = 0.6  # Every link's text is in the lexicon, and many of users' names are not.
 
@@ -147,25 +151,38 @@ def _labels(article: Article, start: int, end: int, names: dict[str, int], array
     return merged
 
 
-def link_sentences(articles: Sequence[Article], arrays: Arrays) -> list[Example]:
-    """Sentences whose labels are incomplete, a few from each article."""
+def _with_ordinary_words(labels: list[Label], sentence: str, uses: Counter[str]) -> list[Label]:
+    """The labels, and "no name" for the other capitalised words that the wiki also writes in lower case."""
+    ordinary = [
+        Label(*word.span(), _only(CLASS_INDEX[CONCEPT]))
+        for word in _WORD.finditer(sentence)
+        if word[0].istitle()
+        and uses[word[0].lower()] > uses[word[0]] * _LEAST_IN_LOWER_CASE
+        and all(label.end <= word.start() or word.end() <= label.start for label in labels)
+    ]
+    return sorted(labels + ordinary, key=lambda label: label.start)
+
+
+def link_sentences(articles: Sequence[Article], arrays: Arrays, cased: bool) -> list[Example]:
+    """Sentences whose labels are incomplete, a few from each article. In a `cased` language, capitals
+    count."""
+    uses = Counter(word for article in articles for word in _WORD.findall(article.text)) if cased else None
     examples, random = [], np.random.default_rng(0)
     starts, utf8 = arrays["titles.starts"], arrays["titles.utf8"]
     for article in _shuffled(articles):
         names = {bare(article.title): article.row}
         for (start, end), row in zip(article.spans.tolist(), article.links[:, 1].tolist(), strict=True):
             anchor = article.text[start:end]
-            if (
-                row >= 0
-                and len(anchor) > 1
-                and bare(str(utf8[starts[row] : starts[row + 1]].data, "utf-8")) == anchor
-            ):
+            title = bare(str(utf8[starts[row] : starts[row + 1]].data, "utf-8")) if row >= 0 else ""
+            inflected = cased and anchor.istitle() and anchor[:_STEM] == title[:_STEM]
+            if len(anchor) > 1 and (anchor == title or inflected):
                 names[anchor] = row
         sentences = [match.span() for match in _SENTENCE.finditer(article.text)]
         for at in random.permutation(len(sentences))[:_SENTENCES_AN_ARTICLE]:
             start, end = sentences[at]
             labels = _labels(article, start, end, names, arrays)
             if len(article.spans) and any(label.leaves is not None for label in labels):
+                labels = _with_ordinary_words(labels, article.text[start:end], uses) if uses else labels
                 examples.append(Example(article.text[start:end], labels, False, _LINK_NAMES_MASKED))
         if len(examples) >= _MOST_SENTENCES:
             break

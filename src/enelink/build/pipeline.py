@@ -18,12 +18,11 @@ from enelink.build.workspace import Workspace
 from enelink.corpus.documents import Document
 from enelink.errors import EnelinkError
 from enelink.kb import locations
-from enelink.kb.store import Arrays, open_stored
+from enelink.kb.store import Arrays
 from enelink.kb.writing import ArrayWriter, check_destination, publish
 from enelink.resources import workers_that_fit
 from enelink.text.language import language
 from enelink.training import sentences
-from enelink.training.recogniser import Weights
 from enelink.wiki import parts
 from enelink.wiki.dump import Partition, Site, partition, read_site
 from enelink.workers import executor
@@ -112,14 +111,6 @@ def _read(workspace: Workspace, source: list[Partition] | Incoming, inputs: Inpu
             titles.join_dbpedia(workspace, inputs.langlinks, inputs.dbpedia)
 
 
-def _starter_recogniser(language_code: str) -> Weights | None:
-    return (
-        Weights(**open_stored(locations.STARTER).group("recogniser"))
-        if language(language_code).has_data
-        else None
-    )
-
-
 def _facts(inputs: Inputs, site: Site) -> dict[str, Any]:
     return {
         "starter": False,
@@ -161,7 +152,7 @@ def _run_stages(
     writer.add("classifier", typed.extra)
     typed.extra.clear()
     arrays: Arrays = {"types": typed.types, "confidence": typed.confidence, "seed": typed.seed}
-    source = Ingredients(code, arrays, corpus, _starter_recogniser(code))
+    source = Ingredients(code, arrays, corpus)
     with worker_pool() as workspace:
         counts = compile_tables(writer, workspace, source)
     counts |= compile_models(writer, replace(workspace, executor=None), source)

@@ -45,7 +45,7 @@ def _fame(entries: list[gazetteer.GazetteerEntry]) -> Array:
 
 
 def build_starter(out: Path = STARTER) -> None:
-    """Compile the gazetteer and train the recogniser on the shipped sentences."""
+    """Compile the gazetteer."""
     entries = gazetteer.shipped()
     leaves = np.array([CLASS_INDEX[entry.type] for entry in entries], np.uint8)
     typed: dict[str, Array] = {

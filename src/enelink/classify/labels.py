@@ -1,5 +1,6 @@
 """Users' labels, as seeds or as gold: names with the types that their files give them."""
 
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -69,7 +70,7 @@ def _from_entry(record: dict[str, Any], version: int | None) -> list[Label]:
     page_id = shinra.page_id_of(record.get("page_id"))
     return [
         Label(
-            title.strip(),
+            unicodedata.normalize("NFC", title).strip(),
             versions.to_version_7(label, version),
             page_id,
             tuple(others),

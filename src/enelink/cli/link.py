@@ -19,6 +19,7 @@ from enelink.cli.options import (
     InputFormatOption,
     KbOption,
     OutOption,
+    RecogniserOption,
     SchedulerOption,
     Skipped,
     WorkersOption,
@@ -72,6 +73,8 @@ def link(
     types: Annotated[
         list[str] | None, typer.Option(help="Keep these branches, such as Person,Location.")
     ] = None,
+    min_confidence: Annotated[float, typer.Option(metavar="C", help="Drop the mentions below this.")] = 0.0,
+    recogniser: RecogniserOption = None,
     entities: EntitiesOption = None,
     input_format: InputFormatOption = None,
     column: ColumnOption = None,
@@ -95,7 +98,7 @@ def link(
     format = destination.choose_format(
         out, format, SUFFIXES, "table" if sys.stdout.isatty() and not out else "jsonl"
     )
-    options = Options(given, method, candidates, branches(types))
+    options = Options(given, method, candidates, branches(types), min_confidence)
     skipped = Skipped()
     sources = files or [Path("-")]
     documents: Iterator[Document]
@@ -118,7 +121,7 @@ def link(
         documents = _with_spans(corpus) if given else (item.document for item in corpus)
     else:
         raise EnelinkError("nothing to link: give a FILE or --text, or pipe text in")
-    base = enelink.load(kb, entities=entities, encoding=entities_encoding or encoding)
+    base = enelink.load(kb, entities=entities, encoding=entities_encoding or encoding, recogniser=recogniser)
     destination.protect_inputs(out, [*sources, entities, base.stored.folder])
     first = list(islice(documents, 2))
     if context.obj == OWN_PROCESS and len(first) == 1 and len(first[0].text) <= kernels.WORTH_COMPILING:

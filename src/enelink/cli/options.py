@@ -23,6 +23,10 @@ OutOption = Annotated[
 EntitiesOption = Annotated[
     Path | None, typer.Option(help="A table of your own entities: name, type, aliases, id.")
 ]
+RecogniserOption = Annotated[
+    str | None,
+    typer.Option(metavar="MODEL", help="A Hugging Face token classifier that finds the names."),
+]
 WorkersOption = Annotated[
     int | None, typer.Option(min=1, help="Processes to use. Default: one for each core.")
 ]

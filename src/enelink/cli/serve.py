@@ -5,7 +5,13 @@ from typing import Annotated
 import typer
 
 import enelink
-from enelink.cli.options import EncodingOption, EntitiesEncodingOption, EntitiesOption, KbOption
+from enelink.cli.options import (
+    EncodingOption,
+    EntitiesEncodingOption,
+    EntitiesOption,
+    KbOption,
+    RecogniserOption,
+)
 from enelink.errors import import_extra
 
 
@@ -17,6 +23,7 @@ def serve(
     entities: EntitiesOption = None,
     encoding: EncodingOption = "utf-8",
     entities_encoding: EntitiesEncodingOption = None,
+    recogniser: RecogniserOption = None,
     token: Annotated[
         str | None,
         typer.Option(envvar="ENELINK_TOKEN", help="Default: $ENELINK_TOKEN, else a new one if needed."),
@@ -29,7 +36,7 @@ def serve(
     import_extra("uvicorn", "server")
     create_app = import_extra("enelink.web.serve.app", "server").create_app
     token = guard.token_for(host, token)
-    base = enelink.load(kb, entities=entities, encoding=entities_encoding or encoding)
+    base = enelink.load(kb, entities=entities, encoding=entities_encoding or encoding, recogniser=recogniser)
     guard.run(
         create_app(base, workers=workers, token=token, most_bytes=max_mb * 1_000_000), host, port, token
     )

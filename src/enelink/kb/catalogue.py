@@ -1,5 +1,6 @@
 """Look-ups of titles, ids and names. Nothing here needs numba, so it starts quickly."""
 
+import unicodedata
 from bisect import bisect_left
 from itertools import takewhile
 from typing import Any
@@ -73,7 +74,7 @@ class Catalogue:
 
     def row_of(self, title: str) -> int | None:
         """The row of a title, which may be written as in a link or a URL's path."""
-        spaced = title.replace("_", " ").strip()
+        spaced = unicodedata.normalize("NFC", title).replace("_", " ").strip()
         for written in dict.fromkeys(
             (title, spaced[:1].upper() + spaced[1:], spaced[:1].lower() + spaced[1:])
         ):
@@ -115,7 +116,7 @@ class Catalogue:
 
     def search(self, query: str, limit: int) -> list[int]:
         """Articles by title, by name, and then by the beginning of their title, the most linked first."""
-        query = query.strip()
+        query = unicodedata.normalize("NFC", query).strip()
         if not query:
             return []
         own, targets = self.row_of(query), self.pages["target"]

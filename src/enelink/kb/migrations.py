@@ -39,6 +39,13 @@ _RENAMED_IN_2 = {"context.homes": "context.country_row", "context.famous": "cont
 def _from_1(manifest: Manifest, arrays: Arrays) -> tuple[Manifest, Arrays]:
     arrays = {_RENAMED_IN_2.get(name, name): array for name, array in arrays.items()}
     arrays["ranker.features"] = np.frombuffer(_RANKER_FEATURES_1.encode(), np.uint8)
+    # Its recogniser was a whole model. Japanese now has the network, so that model stays only if a user's
+    # corpus taught it, and then has the larger say.
+    if manifest["language"] == "ja" and not manifest["counts"]["corpus_documents"]:
+        del arrays["recogniser.spans"], arrays["recogniser.leaves"]
+    else:
+        arrays["recogniser.calibration"] = np.array([0.7, 0, 0.7], np.float32)
+        arrays["recogniser.network_share"] = np.array([0.4], np.float32)
     return manifest | {"tables": _TABLES_1}, arrays
 
 

@@ -82,6 +82,10 @@ def link_documents(methods: Methods, documents: Sequence[Document], options: Opt
         ]
     if options.leaves:
         found = [[mention for mention in mentions if mention.type in options.leaves] for mentions in found]
+    if least := options.min_confidence:
+        found = [
+            [mention for mention in mentions if (mention.confidence or 0) >= least] for mentions in found
+        ]
     return [
         Document(document.text, mentions, document.id, document.extra)
         for document, mentions in zip(documents, found, strict=True)

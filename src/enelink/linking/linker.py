@@ -13,7 +13,9 @@ from enelink.linking.candidates.sources import ROW, Mentions
 from enelink.linking.candidates.variants import MAX_VARIANTS, mention_variants
 from enelink.linking.mentions.analysis import Batch
 from enelink.linking.mentions.given import Hints
-from enelink.linking.mentions.linear import LinearRecogniser
+from enelink.linking.mentions.linear import LinearRecogniser, LinearWeights
+from enelink.linking.mentions.network import shipped_network
+from enelink.linking.mentions.neural import NeuralRecogniser
 from enelink.linking.mentions.quantities import years_in
 from enelink.linking.mentions.recogniser import Recognised, Recogniser
 from enelink.linking.options import Options
@@ -77,7 +79,17 @@ class Linker:
     @cached_property
     def recogniser(self) -> Recogniser:
         """The knowledge base's own recogniser. Assign another to use that instead."""
-        return LinearRecogniser(self.language, self.lexicon, self.folding, **group(self.arrays, "recogniser"))
+        if stored := group(self.arrays, "recogniser"):
+            return self.with_layer(LinearWeights(**stored))
+        return self._neural()
+
+    def _neural(self) -> NeuralRecogniser:
+        return NeuralRecogniser(self.language, self.lexicon, self.folding, shipped_network())
+
+    def with_layer(self, weights: LinearWeights) -> LinearRecogniser:
+        """The recogniser with these linear weights, over the network if the language has one."""
+        base = self._neural() if self.language.has_data else None
+        return LinearRecogniser(self.language, self.lexicon, self.folding, weights, base)
 
     @cached_property
     def cues(self) -> Cues:

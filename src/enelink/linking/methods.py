@@ -9,12 +9,14 @@ from enelink.ene.hierarchy import CLASS_INDEX
 from enelink.kb.catalogue import Catalogue
 from enelink.linking import baselines, dictionary
 from enelink.linking.answers import Answer, AnswerWriter, Passage, by_passage, settled
+from enelink.linking.cleaned import as_read, as_written
+from enelink.linking.confidence import as_a_whole
 from enelink.linking.linker import Linker
 from enelink.linking.mentions import analysis
 from enelink.linking.mentions.analysis import Batch
 from enelink.linking.mentions.given import Hints, hints_of, no_hints, trimmed
 from enelink.linking.mentions.lexicon import longest_matches, small_lexicon
-from enelink.linking.mentions.overlaps import keep_longest
+from enelink.linking.mentions.overlaps import keep_longest, without_swallowers
 from enelink.linking.mentions.quantities import find_quantities
 from enelink.linking.mentions.recogniser import Recognised
 from enelink.linking.options import Options
@@ -42,6 +44,14 @@ class Methods:
 
     def link(self, passages: Sequence[Passage], options: Options) -> list[list[Mention]]:
         """The mentions of each passage, in text order, with offsets into its document."""
+        read = [as_read(passage) for passage in passages]
+        linked = self._link_cleaned([passage for passage, _ in read], options)
+        return [
+            as_written(passage, cleaned, mentions) if cleaned else mentions
+            for passage, (_, cleaned), mentions in zip(passages, read, linked, strict=True)
+        ]
+
+    def _link_cleaned(self, passages: Sequence[Passage], options: Options) -> list[list[Mention]]:
         batch = analysis.join([passage.text for passage in passages])
         if options.given:
             answers = self._link_given(batch, passages, options)
@@ -72,6 +82,7 @@ class Methods:
     def _link_raw(self, batch: Batch, options: Options) -> list[Answer]:
         found = self._linker.recogniser.find(batch)
         quantities = find_quantities(batch.text) if self._linker.language.has_data else []
+        found = without_swallowers(found, quantities, batch.text, self._linker.lexicon)
         fixed = self._own_matches(batch, found.token_bounds, options)
         fixed += [settled(start, end, type_, options) for start, end, type_ in quantities]
         fixed, kept = _without_overlaps(batch, fixed, found.offsets)
@@ -111,4 +122,4 @@ class Methods:
             decisions = self._linker.decide(batch, found, hints, options)
         else:
             decisions = baselines.decide(self._linker, batch, found, hints, options.method)
-        return self._writer.answers(decisions, options)
+        return self._writer.answers(decisions if hints.given else as_a_whole(decisions, found), options)

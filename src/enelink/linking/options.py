@@ -25,9 +25,12 @@ class Options:
     method: str = "default"
     candidates: int = 0
     leaves: frozenset[str] | None = None
+    min_confidence: float = 0.0
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise EnelinkError(f"unknown method {self.method!r}; choose one of {', '.join(METHODS)}")
         if self.candidates < 0:
             raise EnelinkError("the number of candidates cannot be negative")
+        if not 0 <= self.min_confidence <= 1:
+            raise EnelinkError(f"the least confidence is a number from 0 to 1, not {self.min_confidence}")

@@ -1,23 +1,27 @@
-"""Training the recogniser on sentences whose labels may be coarse or incomplete."""
+"""Training the linear recogniser on sentences whose labels may be coarse or incomplete."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from enelink.kb.names import Lexicon
 from enelink.linking.groups import GROUP_OF, GROUPS
 from enelink.linking.mentions import analysis
-from enelink.linking.mentions.linear import TABLE_SIZE, TOKEN_WEIGHTS, leaf_scores, span_scores
-from enelink.linking.mentions.spans import BEGIN, END, KEY, LEAF_FEATURES, NAME, describe, possible_spans
+from enelink.linking.mentions.linear import (
+    ANY_GROUP,
+    TOKEN_WEIGHTS,
+    LinearRecogniser,
+    LinearWeights,
+    add_marginals,
+    span_scores,
+)
+from enelink.linking.mentions.spans import BEGIN, END, KEY, LEAF_FEATURES, NAME, describe
 from enelink.linking.softmax import softmax
 from enelink.text.arrays import Codes, Doubles, Floats, Ints, Ints32, Mask
 from enelink.text.codes import frozen, pair, word_script
 from enelink.text.kernels import kernel
-from enelink.text.language import Language
 from enelink.text.scripts import KATAKANA, LOWER
 
-_ANY = (1 << GROUPS) - 1
 _RATE, _LEAF_RATE = 0.08, 0.15
 _DROPOUT = 0.2  # The share of features left out of each step, so that no single one is relied on.
 _NEGLIGIBLE = 2e-3
@@ -41,23 +45,18 @@ class Example(NamedTuple):
     masked: float = 0.15  # The share of the lexicon's names to mask, so that unknown ones are learned.
 
 
-class Weights(NamedTuple):
-    """The tables that score spans, and that choose a name's leaf."""
-
-    spans: Floats
-    leaves: Floats
-
-
 class _Prepared(NamedTuple):
     codes: Codes
     tokens: analysis.Tokens
     spans: Ints
+    log_odds: Floats  # The network's, for each span and group.
     allowed: Ints  # Bits: the groups that each span may have.
     outside: Mask  # Whether each token may lie outside all names.
     sentences: Ints  # Rows of the first token and the first span.
     masked: Doubles
     leaf_spans: Ints  # The spans that have a label, and the masks of their leaves.
     leaf_masks: Mask
+    leaf_scores: Floats  # The network's, for those.
 
 
 @kernel()
@@ -90,7 +89,7 @@ def _constrain(
         least, most = 2, 2 * (spans[at, NAME] >= 0)
         for token in range(spans[at, BEGIN], spans[at, END]):
             least, most = min(least, state[token]), max(most, state[token])
-        allowed[at] = _ANY * (least > 0 and most == 2)
+        allowed[at] = ANY_GROUP * (least > 0 and most == 2)
     for label in range(len(labels)):
         if found[label] >= 0:
             allowed[found[label]] = labels[label, 2]
@@ -99,13 +98,12 @@ def _constrain(
 
 def _group_bits(leaves: Mask | None) -> int:
     """The groups that a label allows: none for a common noun, and -1 if nothing is known."""
-    return -1 if leaves is None else sum(1 << group for group in set(GROUP_OF[leaves].tolist())) & _ANY
+    return -1 if leaves is None else sum(1 << group for group in set(GROUP_OF[leaves].tolist())) & ANY_GROUP
 
 
-def _prepare(examples: Sequence[Example], analyser: Language, lexicon: Lexicon, folding: Ints) -> _Prepared:
+def _prepare(examples: Sequence[Example], recogniser: LinearRecogniser) -> _Prepared:
     batch = analysis.join([example.text for example in examples])
-    tokens = analysis.tokenize(batch, analyser, folding, np.zeros(0, np.int64))
-    spans = possible_spans(lexicon, folding, batch.codes, tokens)
+    tokens, spans, log_odds, reading = recogniser.candidates(batch)
     labels = [
         (start, label)
         for start, example in zip(batch.starts, examples, strict=False)
@@ -124,42 +122,21 @@ def _prepare(examples: Sequence[Example], analyser: Language, lexicon: Lexicon, 
         -1, len(GROUP_OF)
     )
     sentences = np.stack([first_tokens, first_spans], axis=1)
+    labelled = found[found >= 0]
+    leaf_scores = recogniser.network_scores(reading, spans[labelled])[1]
     return _Prepared(
-        batch.codes, tokens, spans, allowed, outside, sentences, masked, found[found >= 0], masks
+        batch.codes,
+        tokens,
+        spans,
+        log_odds,
+        allowed,
+        outside,
+        sentences,
+        masked,
+        labelled,
+        masks,
+        leaf_scores,
     )
-
-
-@kernel()
-def _add_marginals(
-    out: Floats, sign: float, scores: Floats, spans: Ints, allowed: Ints, outside: Mask, first: int
-) -> None:
-    """Add to `out` each span's probability for each group, over the readings that the constraints allow."""
-    count = len(outside)
-    shares, totals = np.empty((len(spans), GROUPS), np.float32), np.full(len(spans), -np.inf)
-    for at in range(len(spans)):
-        if allowed[at]:
-            for group in range(GROUPS):
-                shares[at, group] = scores[at, group] if allowed[at] >> group & 1 else -np.inf
-            totals[at] = softmax(shares[at])
-    before, after = np.full(count + 1, -1e30), np.full(count + 1, -1e30)
-    before[0] = after[count] = at = 0
-    for token in range(count):
-        if outside[token]:
-            before[token + 1] = np.logaddexp(before[token + 1], before[token])
-        while at < len(spans) and spans[at, BEGIN] - first == token:
-            end = spans[at, END] - first
-            before[end] = np.logaddexp(before[end], before[token] + totals[at])
-            at += 1
-    for token in range(count - 1, -1, -1):
-        after[token] = after[token + 1] if outside[token] else -1e30
-        while at > 0 and spans[at - 1, BEGIN] - first == token:
-            at -= 1
-            rest = totals[at] + after[spans[at, END] - first]
-            after[token] = np.logaddexp(after[token], rest)
-            if allowed[at]:
-                share = sign * np.exp(before[token] + rest - before[count])
-                for group in range(GROUPS):
-                    out[at, group] += share * shares[at, group]
 
 
 @kernel(fastmath=True)
@@ -183,12 +160,17 @@ def _learn_spans(
         last, high = batch.sentences[sentence + 1, 0], batch.sentences[sentence + 1, 1]
         spans = batch.spans[low:high]
         scores = span_scores(readable, by_token[first:last], by_span[low:high], spans, first)
+        scores += batch.log_odds[low:high]
         gradient = np.zeros((len(spans), GROUPS), np.float32)
-        _add_marginals(
-            gradient, 1.0, scores, spans, batch.allowed[low:high], batch.outside[first:last], first
-        )
-        _add_marginals(
-            gradient, -1.0, scores, spans, np.full(len(spans), _ANY), np.ones(last - first, np.bool_), first
+        add_marginals(gradient, 1.0, scores, spans, batch.allowed[low:high], batch.outside[first:last], first)
+        add_marginals(
+            gradient,
+            -1.0,
+            scores,
+            spans,
+            np.full(len(spans), ANY_GROUP),
+            np.ones(last - first, np.bool_),
+            first,
         )
         of_tokens = np.zeros((last - first, TOKEN_WEIGHTS), np.float32)
         for at in range(len(spans)):
@@ -204,19 +186,21 @@ def _learn_spans(
 
 
 @kernel()
-def _learn_leaves(
-    weights: Floats, readable: Floats, squares: Floats, by_span: Ints32, batch: _Prepared
-) -> None:
+def _learn_leaves(weights: Floats, squares: Floats, by_span: Ints32, batch: _Prepared) -> None:
     """A step for each label, towards its leaves and away from the other leaves of their groups."""
-    rivals = np.empty(len(GROUP_OF), np.bool_)
+    gradient, expected = np.empty(len(GROUP_OF), np.float32), np.empty(len(GROUP_OF), np.float32)
     for at, span in enumerate(batch.leaf_spans):
-        for leaf in range(len(rivals)):
-            rivals[leaf] = batch.allowed[span] >> GROUP_OF[leaf] & 1
-        gradient = leaf_scores(readable, by_span[span], batch.leaf_masks[at])
-        expected = leaf_scores(readable, by_span[span], rivals)
+        if not batch.allowed[span]:
+            continue
+        for leaf in range(len(GROUP_OF)):
+            score = batch.leaf_scores[at, leaf]
+            for kind in range(LEAF_FEATURES):
+                score += weights[by_span[span, kind] + leaf]
+            gradient[leaf] = score if batch.leaf_masks[at, leaf] else -np.inf
+            expected[leaf] = score if batch.allowed[span] >> GROUP_OF[leaf] & 1 else -np.inf
         softmax(gradient)
         softmax(expected)
-        for leaf in range(len(rivals)):
+        for leaf in range(len(GROUP_OF)):
             gradient[leaf] -= expected[leaf]
         _step(weights, squares, by_span[span, :LEAF_FEATURES], gradient, _LEAF_RATE)
 
@@ -230,30 +214,22 @@ def _mask_names(spans: Ints, shares: Doubles, salt: int) -> Ints:
     return masked
 
 
-def train(
-    epochs: Iterable[Sequence[Example]],
-    analyser: Language,
-    lexicon: Lexicon,
-    folding: Ints,
-    start: Weights | None,
-) -> Weights:
-    """Go through each epoch's examples in a shuffled order, from the weights `start` or from none."""
+def train(recogniser: LinearRecogniser, epochs: Iterable[Sequence[Example]]) -> LinearWeights:
+    """Go through each epoch's examples in a shuffled order, from the recogniser's own weights."""
     random = np.random.default_rng(0)
-    spans, leaves = (np.array(table) for table in start or np.zeros((2, TABLE_SIZE), np.float32))
+    spans, leaves = np.array(recogniser.weights.spans), np.array(recogniser.weights.leaves)
     spans /= np.float32(1 - _DROPOUT)
     # Trained weights move less at first than empty ones.
-    span_squares, leaf_squares = np.full((2, TABLE_SIZE), 0.3 if start else 0.05, np.float32)
+    span_squares, leaf_squares = np.full((2, len(spans)), 0.3 if spans.any() else 0.05, np.float32)
     for examples in epochs:
         order = random.permutation(len(examples)).tolist()
         for at in range(0, len(order), _BATCH):
-            batch = _prepare([examples[n] for n in order[at : at + _BATCH]], analyser, lexicon, folding)
+            batch = _prepare([examples[n] for n in order[at : at + _BATCH]], recogniser)
             visible = _mask_names(batch.spans, batch.masked, int(random.integers(1 << 30)))
-            by_token, by_span = describe(lexicon, batch.codes, batch.tokens, visible)
-            _learn_leaves(leaves, frozen(leaves), leaf_squares, by_span, batch)
+            by_token, by_span = describe(recogniser.lexicon, batch.codes, batch.tokens, visible)
+            _learn_leaves(leaves, leaf_squares, by_span, batch)
             by_span *= random.random(by_span.shape, np.float32) > _DROPOUT
             by_token *= random.random(by_token.shape, np.float32) > _DROPOUT
             _learn_spans(spans, frozen(spans), span_squares, by_token, by_span, batch)
     # Each weight was fitted with a share of the others missing.
-    # Rounding changes no answer, and lets the tables compress in a wheel.
-    tables = (np.round(table * 128) / 128 for table in (spans * np.float32(1 - _DROPOUT), leaves))
-    return Weights(*(frozen(table.astype(np.float32)) for table in tables))
+    return recogniser.weights._replace(spans=frozen(spans * np.float32(1 - _DROPOUT)), leaves=frozen(leaves))

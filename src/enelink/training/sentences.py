@@ -29,7 +29,6 @@ _FROM_GAZETTEER = 0.5
 _WITH_OFFICE = 0.3  # How often a person before one of `_PARTICLES` gets a title such as 将軍.
 _HONORIFIC_WEIGHT = 20
 _PARTICLES = tuple("はがのとをに")
-_BETWEEN_WORDS = (" ", " ", "\u3000", "の", "と", "、")
 
 
 @cache
@@ -74,11 +73,13 @@ def read_corpora(paths: Sequence[Path], encoding: str) -> list[Document]:
     return documents
 
 
-def shipped_sentences() -> list[Example]:
-    """The sentences that come with the package."""
-    files = sorted((data.FOLDER / "ja/sentences").glob("*.txt"))
-    lines = (line for file in files for line in data.lines(f"ja/sentences/{file.name}"))
-    return [example for line in lines for example in examples_of(parse_inline(line))]
+def check_sentences() -> list[Example]:
+    """Ordinary Japanese that the network has not been trained on. It is model-labelled."""
+    return [
+        example
+        for line in data.lines("ja/check-sentences.txt")
+        for example in examples_of(parse_inline(line))
+    ]
 
 
 class NameSwapper:
@@ -106,19 +107,6 @@ class NameSwapper:
     @staticmethod
     def _group(leaves: Mask) -> int:
         return int(GROUP_OF[leaves.argmax()])
-
-    def query(self, everyday: Sequence[str]) -> Example:
-        """A heading or a search query: a few names and everyday words, with no sentence around them."""
-        text, labels = "", []
-        for place in range(self._random.choice((1, 1, 2, 3))):
-            text += self._random.choice(_BETWEEN_WORDS) if place else ""
-            if self._random.random() < (0.6 if place else 0.2):
-                text += self._random.choice(everyday)
-            else:
-                name, leaves = self._other_name(self._random.choice(list(self._seen)))
-                labels.append(Label(len(text), len(text) + len(name), leaves))
-                text += name
-        return Example(text, labels)
 
     def _other_name(self, group: int) -> tuple[str, Mask]:
         listed = self._listed[group] and self._random.random() < _FROM_GAZETTEER

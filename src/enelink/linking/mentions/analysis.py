@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from enelink import data
+from enelink.linking.mentions.word_breaks import word_breaks
 from enelink.text.arrays import Codes, Ints
 from enelink.text.codes import encode, span_key
 from enelink.text.kernels import kernel
@@ -18,6 +19,7 @@ from enelink.text.language import Language, language
 WALL = "\n\n"
 FIRST, INSIDE, LAST, JOINS, HINT, BREAK = (1 << bit for bit in range(6))
 _ROLES = {"first": FIRST, "inside": INSIDE, "last": LAST, "joins": JOINS, "hint": HINT}
+NO_CUTS = np.zeros(0, np.int64)
 _PIECE = 1000  # Characters that the analyser takes at once.
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -123,4 +125,6 @@ def tokenize(batch: Batch, analyser: Language, folding: Ints, cuts: Ints) -> Tok
             at = cut
         ends += following - 1, following
         tags += -1, -1
+    if analyser.has_data and (breaks := word_breaks(text)):
+        cuts = np.union1d(cuts, breaks)
     return _tokens(folding, batch.codes, np.array(ends), np.array(tags), _tag_table(analyser.code), cuts)

@@ -1,37 +1,42 @@
-"""A semi-Markov model of names: each span gets a score for each group, and other tokens score 0."""
+"""A semi-Markov model of names over hashed features, which `build` can train without PyTorch.
+
+It is the whole recogniser of a wiki in another language. For Japanese it is a layer whose scores are added to
+the network's, and holds what a dump or a user's corpus has taught.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from enelink.kb.names import KNOWN, LIKELY, Lexicon
-from enelink.linking.groups import COMMON, EVENT, GROUP_OF, GROUPS
-from enelink.linking.mentions.analysis import FIRST, HINT, LAST, Batch, Tokens, tokenize
+from enelink.kb.names import Lexicon
+from enelink.linking.groups import GROUP_OF, GROUPS
+from enelink.linking.mentions.analysis import NO_CUTS, Batch, Tokens, tokenize
+from enelink.linking.mentions.common_nouns import add_common_nouns
+from enelink.linking.mentions.network_features import lexicon_matches
+from enelink.linking.mentions.neural import NeuralRecogniser, Reading
 from enelink.linking.mentions.recogniser import Recognised
+from enelink.linking.mentions.selection import calibrated, choose, names_at
 from enelink.linking.mentions.spans import (
     BEGIN,
     END,
     LEAF_FEATURES,
-    NAME,
     SLOTS,
-    Features,
     describe,
     given_spans,
     possible_spans,
 )
 from enelink.linking.softmax import softmax
-from enelink.text.arrays import Codes, Doubles, Floats, Ints, Ints32, Mask
-from enelink.text.codes import script
+from enelink.text.arrays import Floats, Ints, Ints32, Mask
 from enelink.text.kernels import as_int64, kernel
 from enelink.text.language import Language
-from enelink.text.scripts import HIRAGANA
 
 # A token's feature has weights for the first token of a name, for any of its tokens, and for the last.
 TOKEN_WEIGHTS = 3 * GROUPS
 TABLE_SIZE = SLOTS + 256  # The last slot still has room for a weight for every leaf.
-# A name that fills a gap scores this for its length squared: the longest wins, and yields to the model.
-_GAP_SCORE = 1e-3
-_NO_CUTS = np.zeros(0, np.int64)
+ANY_GROUP = (1 << GROUPS) - 1
+# The network's log odds count up to this, so that a few examples can overrule it.
+_MOST_LOG_ODDS = 8.0
+_HOPELESS = -6.0
 
 
 @kernel(fastmath=True)
@@ -62,106 +67,41 @@ def span_scores(
 
 
 @kernel()
-def _best_path(spans: Ints, gains: Doubles, tokens: int) -> Ints:
-    """The spans that do not overlap and together gain most, in order."""
-    best, choice = np.zeros(tokens + 1), np.full(tokens + 1, -1)
-    at = len(spans) - 1
-    for token in range(tokens - 1, -1, -1):
-        best[token] = best[token + 1]
-        while at >= 0 and spans[at, BEGIN] == token:
-            if gains[at] + best[spans[at, END]] > best[token]:
-                best[token], choice[token] = gains[at] + best[spans[at, END]], at
-            at -= 1
-    chosen = np.empty(tokens, np.int64)
-    count = token = 0
-    while token < tokens:
-        chosen[count] = choice[token]
-        count += choice[token] >= 0
-        token = spans[choice[token], END] if choice[token] >= 0 else token + 1
-    return chosen[:count]
-
-
-@kernel()
-def _select(
-    spans: Ints, features: Ints32, scores: Floats, chosen: Ints, bounds: Ints
-) -> tuple[Ints, Floats, Ints32]:
-    offsets, group_probabilities = (
-        np.empty((len(chosen), 2), np.int64),
-        np.zeros((len(chosen), GROUPS + 1), np.float32),
-    )
-    leaf_features = np.empty((len(chosen), LEAF_FEATURES), np.int32)
-    for at, span in enumerate(chosen):
-        offsets[at, 0], offsets[at, 1] = bounds[spans[span, BEGIN]], bounds[spans[span, END]]
-        for kind in range(LEAF_FEATURES):
-            leaf_features[at, kind] = features[span, kind]
-        for group in range(GROUPS):
-            group_probabilities[at, group] = scores[span, group]
-        softmax(group_probabilities[at])
-    return offsets, group_probabilities, leaf_features
-
-
-@kernel()
-def _fills_a_gap(lexicon: Lexicon, codes: Codes, tokens: Tokens, span: Ints) -> bool:
-    """Whether a name in the lexicon is a mention wherever the model finds none.
-
-    Those are the typed common nouns, events named like them (知事選), and the sure names that the analyser
-    also takes for proper nouns.
-    """
-    first, last = tokens.roles[span[BEGIN]], tokens.roles[span[END] - 1]
-    start, end = tokens.bounds[span[BEGIN]], tokens.bounds[span[END]]
-    group, grade = as_int64(GROUP_OF[lexicon.types[span[NAME]]]), lexicon.grades[span[NAME]]
-    if not (first & FIRST and last & LAST) or end - start <= (2 if script(codes[start]) == HIRAGANA else 1):
-        return False
-    return bool(
-        grade >= LIKELY if group in (COMMON, EVENT) else grade == KNOWN and group < GROUPS and last & HINT
-    )
-
-
-@kernel()
-def _recognise(
-    weights: Floats, lexicon: Lexicon, folding: Ints, codes: Codes, tokens: Tokens
-) -> tuple[Ints, Floats, Ints32]:
-    """The mentions' offsets and group probabilities, and the features that choose their leaves."""
-    spans = possible_spans(lexicon, folding, codes, tokens)
-    features = describe(lexicon, codes, tokens, spans)
-    scores = span_scores(weights, features.tokens, features.spans, spans, as_int64(0))
-    gains, scratch = np.full(len(spans), -1.0), np.empty(GROUPS, np.float32)
+def add_marginals(
+    out: Floats, sign: float, scores: Floats, spans: Ints, allowed: Ints, outside: Mask, first: int
+) -> None:
+    """Add to `out` each span's probability for each group, over the readings that the constraints allow."""
+    count = len(outside)
+    shares, totals = np.empty((len(spans), GROUPS), np.float32), np.full(len(spans), -np.inf)
     for at in range(len(spans)):
-        top = -np.inf
-        for group in range(GROUPS):
-            scratch[group] = scores[at, group]
-            top = max(top, scratch[group])
-        if top > -2:
-            gains[at] = softmax(scratch)
-        if spans[at, NAME] >= 0 and _fills_a_gap(lexicon, codes, tokens, spans[at]):
-            length = tokens.bounds[spans[at, END]] - tokens.bounds[spans[at, BEGIN]]
-            gains[at] = max(gains[at], _GAP_SCORE * length**2)
-    return _select(spans, features.spans, scores, _best_path(spans, gains, len(tokens.words)), tokens.bounds)
-
-
-@kernel()
-def _read_given(
-    weights: Floats, spans: Ints, features: Features, bounds: Ints
-) -> tuple[Ints, Floats, Ints32]:
-    """What `_recognise` returns, for spans that are given."""
-    scores = span_scores(weights, features.tokens, features.spans, spans, as_int64(0))
-    return _select(spans, features.spans, scores, np.arange(len(spans)), bounds)
-
-
-@kernel()
-def leaf_scores(weights: Floats, features: Ints32, allowed: Mask) -> Floats:
-    """A span's score for each leaf, or minus infinity where it is not allowed."""
-    scores = np.full(len(allowed), -np.inf, np.float32)
-    for leaf in range(len(allowed)):
-        if allowed[leaf]:
-            scores[leaf] = 0
-            for kind in range(LEAF_FEATURES):
-                scores[leaf] += weights[features[kind] + leaf]
-    return scores
+        if allowed[at]:
+            for group in range(GROUPS):
+                shares[at, group] = scores[at, group] if allowed[at] >> group & 1 else -np.inf
+            totals[at] = softmax(shares[at])
+    before, after = np.full(count + 1, -1e30), np.full(count + 1, -1e30)
+    before[0] = after[count] = at = 0
+    for token in range(count):
+        if outside[token]:
+            before[token + 1] = np.logaddexp(before[token + 1], before[token])
+        while at < len(spans) and spans[at, BEGIN] - first == token:
+            end = spans[at, END] - first
+            before[end] = np.logaddexp(before[end], before[token] + totals[at])
+            at += 1
+    for token in range(count - 1, -1, -1):
+        after[token] = after[token + 1] if outside[token] else -1e30
+        while at > 0 and spans[at - 1, BEGIN] - first == token:
+            at -= 1
+            rest = totals[at] + after[spans[at, END] - first]
+            after[token] = np.logaddexp(after[token], rest)
+            if allowed[at]:
+                share = sign * np.exp(before[token] + rest - before[count])
+                for group in range(GROUPS):
+                    out[at, group] += share * shares[at, group]
 
 
 @kernel(fastmath=True)
-def _all_leaf_scores(weights: Floats, features: Ints32) -> Floats:
+def leaf_scores(weights: Floats, features: Ints32) -> Floats:
+    """Each span's score for each leaf."""
     scores = np.zeros((len(features), len(GROUP_OF)), np.float32)
     for span in range(len(features)):
         for kind in range(LEAF_FEATURES):
@@ -171,23 +111,90 @@ def _all_leaf_scores(weights: Floats, features: Ints32) -> Floats:
     return scores
 
 
+class LinearWeights(NamedTuple):
+    """What a knowledge base stores of its own recogniser."""
+
+    spans: Floats
+    leaves: Floats
+    calibration: Floats  # See `selection.calibrated`.
+    network_share: Floats  # One number, by which the network's scores are multiplied.
+
+
+class Candidates(NamedTuple):
+    """The spans to score, and the network's log odds for their groups. Without a network, those are 0."""
+
+    tokens: Tokens
+    spans: Ints
+    log_odds: Floats
+    reading: Reading | None
+
+
+def _log_odds(group_probabilities: Floats) -> Floats:
+    logs = np.log(group_probabilities + np.float32(1e-12))
+    odds = logs[:, :GROUPS] - logs[:, GROUPS:]
+    odds -= np.maximum(odds.max(axis=1, keepdims=True) - _MOST_LOG_ODDS, 0)
+    return np.maximum(odds, -_MOST_LOG_ODDS)  # type: ignore[no-any-return]
+
+
 class LinearRecogniser(NamedTuple):
     """A `Recogniser` with two tables of weights: for the groups of spans, and for their leaves."""
 
     language: Language
     lexicon: Lexicon
     folding: Ints
-    spans: Floats
-    leaves: Floats
+    weights: LinearWeights
+    base: NeuralRecogniser | None
+
+    def candidates(self, batch: Batch) -> Candidates:
+        """Runs of nouns, names in the lexicon, quoted text, and what the network proposes."""
+        tokens = tokenize(batch, self.language, self.folding, NO_CUTS)
+        spans = possible_spans(self.lexicon, self.folding, batch.codes, tokens)
+        if not self.base:
+            return Candidates(tokens, spans, np.zeros((len(spans), GROUPS), np.float32), None)
+        reading = self.base.read(batch.codes, tokens)
+        proposed, groups, _ = self.base.propose(reading)
+        given = given_spans(self.lexicon, self.folding, batch.codes, tokens.bounds, tokens.bounds[proposed])
+        log_odds = np.vstack([_log_odds(groups), np.full((len(spans), GROUPS), -_MOST_LOG_ODDS, np.float32)])
+        spans = np.vstack([given, spans])
+        once = np.unique(spans[:, BEGIN] * len(tokens.bounds) + spans[:, END], return_index=True)[1]
+        return Candidates(tokens, spans[once], self.weights.network_share * log_odds[once], reading)
+
+    def network_scores(self, reading: Reading | None, spans: Ints) -> tuple[Floats, Floats]:
+        """What the network adds to the scores of chosen or given spans, for groups and for leaves."""
+        if not (self.base and reading):
+            return np.zeros((len(spans), GROUPS), np.float32), np.zeros(
+                (len(spans), len(GROUP_OF)), np.float32
+            )
+        groups, leaves = self.base.describe(reading, spans)
+        leaves = np.maximum(leaves - leaves.max(axis=1, keepdims=True), -2 * _MOST_LOG_ODDS)
+        return self.weights.network_share * _log_odds(groups), self.weights.network_share * leaves
 
     def find(self, batch: Batch) -> Recognised:
-        tokens = tokenize(batch, self.language, self.folding, _NO_CUTS)
-        offsets, groups, features = _recognise(self.spans, self.lexicon, self.folding, batch.codes, tokens)
-        return Recognised(offsets, groups, _all_leaf_scores(self.leaves, features), tokens.bounds)
+        tokens, spans, log_odds, reading = self.candidates(batch)
+        by_token, by_span = describe(self.lexicon, batch.codes, tokens, spans)
+        scores = log_odds + span_scores(self.weights.spans, by_token, by_span, spans, as_int64(0))
+        hopeful = scores.max(axis=1) > _HOPELESS
+        spans, by_span, scores = spans[hopeful], by_span[hopeful], scores[hopeful]
+        marginals, anywhere = np.zeros_like(scores), np.ones(len(tokens.words), np.bool_)
+        add_marginals(marginals, 1.0, scores, spans, np.full(len(spans), ANY_GROUP), anywhere, as_int64(0))
+        groups = np.column_stack([marginals, np.maximum(1 - marginals.sum(axis=1), 0)])
+        groups = calibrated(groups, self.weights.calibration)
+        chosen = choose(np.ascontiguousarray(spans[:, :2]), groups, len(tokens.words))
+        leaves = self.network_scores(reading, spans[chosen])[1] + leaf_scores(
+            self.weights.leaves, by_span[chosen]
+        )
+        names = names_at(tokens.bounds, spans[chosen], groups[chosen], leaves)
+        matches = (
+            reading.matches if reading else lexicon_matches(self.lexicon, self.folding, batch.codes, tokens)
+        )
+        return add_common_nouns(names, self.language, self.folding, batch.codes, tokens, matches)
 
     def classify(self, batch: Batch, offsets: Ints) -> Recognised:
         tokens = tokenize(batch, self.language, self.folding, np.unique(offsets))
-        given = given_spans(self.lexicon, self.folding, batch.codes, tokens.bounds, offsets)
-        described = describe(self.lexicon, batch.codes, tokens, given)
-        offsets, groups, features = _read_given(self.spans, given, described, tokens.bounds)
-        return Recognised(offsets, groups, _all_leaf_scores(self.leaves, features), tokens.bounds)
+        spans = given_spans(self.lexicon, self.folding, batch.codes, tokens.bounds, offsets)
+        by_token, by_span = describe(self.lexicon, batch.codes, tokens, spans)
+        scores, leaves = self.network_scores(self.base and self.base.read(batch.codes, tokens), spans)
+        scores += span_scores(self.weights.spans, by_token, by_span, spans, as_int64(0))
+        odds = np.exp(np.column_stack([scores, np.zeros(len(spans), np.float32)]).clip(-40, 40))
+        groups = calibrated(odds / odds.sum(axis=1, keepdims=True), self.weights.calibration)
+        return names_at(tokens.bounds, spans, groups, leaves + leaf_scores(self.weights.leaves, by_span))

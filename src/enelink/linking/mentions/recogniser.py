@@ -10,16 +10,18 @@ class Recognised(NamedTuple):
     """Spans in text order. All fields but `token_bounds` have a row for each."""
 
     offsets: Ints  # Start and end in the batch's text.
+    span_probabilities: Floats  # That the span is a mention, with just these bounds.
     # The probability of each of the `groups.GROUPS` groups and, last, that the span is no proper name.
     group_probabilities: Floats
     # A finite score for each of `hierarchy.CLASSES`. Within a group, log probabilities plus a constant.
     leaf_scores: Floats
     token_bounds: Ints  # Every offset in the batch at which a token starts or ends, sorted.
 
-    def only(self, kept: Mask | slice) -> "Recognised":
+    def only(self, kept: Mask | Ints | slice) -> "Recognised":
         """Some of the spans."""
         return self._replace(
             offsets=self.offsets[kept],
+            span_probabilities=self.span_probabilities[kept],
             group_probabilities=self.group_probabilities[kept],
             leaf_scores=self.leaf_scores[kept],
         )

@@ -70,7 +70,13 @@ def leaves_of(types: str | list[str] | None) -> frozenset[str] | None:
 def _options(request: LinkRequest) -> Options:
     leaves = leaves_of(request.types)
     with in_field("method"):
-        return Options(request.given, request.method[:_LONGEST_OPTION], request.candidates, leaves)
+        return Options(
+            request.given,
+            request.method[:_LONGEST_OPTION],
+            request.candidates,
+            leaves,
+            request.min_confidence,
+        )
 
 
 def document_of(record: dict[str, Any]) -> Document:

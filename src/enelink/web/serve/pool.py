@@ -33,10 +33,10 @@ def _warm(kb: KnowledgeBase) -> None:
             kb.link(_SAMPLE, given=given, method=method, candidates=1)
 
 
-def _open(folder: Path, own: Sequence[OwnEntity]) -> None:
+def _open(folder: Path, own: Sequence[OwnEntity], recogniser: str | None) -> None:
     global _kb
     start_worker()
-    _kb = KnowledgeBase(open_stored(folder), own)
+    _kb = KnowledgeBase(open_stored(folder), own, recogniser)
     _warm(_kb)
 
 
@@ -68,7 +68,7 @@ class Pool:
     def _start(self) -> Executor:
         if self._workers == 1:
             return ThreadPoolExecutor(_THREADS)
-        source = self._kb.stored.folder.resolve(), self._kb.own_entities
+        source = self._kb.stored.folder.resolve(), self._kb.own_entities, self._kb.recogniser
         return ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), _open, source)
 
     async def answer(self, route: Route, body: bytes) -> tuple[bytes, str]:

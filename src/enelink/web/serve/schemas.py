@@ -65,6 +65,7 @@ class LinkRequest(BaseModel):
         json_schema_extra={"enum": list(METHODS)},
     )
     candidates: int = Field(0, ge=0, description="Add so many of each mention's likeliest articles.")
+    min_confidence: float = Field(0.0, ge=0, le=1, description="Drop the mentions below this confidence.")
     types: str | list[str] | None = Field(None, description=f"Keep only these. {_TYPES}")
     format: Literal["json", "csv", "html"] = Field(
         "json", description="`csv` has a row for each mention; `html` is a page."

@@ -1,0 +1,59 @@
+"""From the tagger's scores for tokens to the spans that are worth a second look."""
+
+import numpy as np
+
+from enelink.linking.groups import GROUPS
+from enelink.text.arrays import Floats, Ints, Mask
+from enelink.text.kernels import kernel
+
+# A token has a score for each group and for "no name", then the log odds that a name begins and ends there.
+BEGINS, ENDS, TAGGER_OUTPUTS = GROUPS + 1, GROUPS + 2, GROUPS + 3
+LEAST_PROPOSED = 0.03  # The probability from which a span is proposed.
+_MOST_TOKENS = 30
+_CONTEXT = 12  # Tokens on either side that make a span's topic.
+
+
+def tag_probabilities(scores: Floats) -> Floats:
+    """The tagger's scores as probabilities, in the same columns."""
+    odds = np.exp(np.clip(scores, -30, 30))
+    odds[:, :BEGINS] /= odds[:, :BEGINS].sum(axis=1, keepdims=True)
+    odds[:, BEGINS:] /= 1 + odds[:, BEGINS:]
+    return odds
+
+
+@kernel()
+def propose(tags: Floats, breaks: Mask, least: float) -> tuple[Ints, Floats]:
+    """Rows of the first token and the one after the last, with the probability that each is a whole name.
+
+    The tagger's doubts about neighbouring tokens go together, so the weakest token and the weakest joint
+    stand for all. No span holds a line break.
+    """
+    spans, chances = np.empty((len(tags) + 1, 2), np.int64), np.empty(len(tags) + 1, np.float32)
+    count = 0
+    for begin in range(len(tags)):
+        inside = joined = 1.0
+        for last in range(begin, min(begin + _MOST_TOKENS, len(tags))):
+            inside = min(inside, 1 - tags[last, GROUPS])
+            if last > begin:
+                joined = min(joined, 1 - (tags[last - 1, ENDS] + tags[last, BEGINS]) / 2)
+            opened = tags[begin, BEGINS] * inside * joined
+            if opened < least or breaks[last]:
+                break
+            if opened * tags[last, ENDS] >= least:
+                if count == len(spans):
+                    spans, chances = np.concatenate((spans, spans)), np.concatenate((chances, chances))
+                spans[count, 0], spans[count, 1], chances[count] = begin, last + 1, opened * tags[last, ENDS]
+                count += 1
+    return spans[:count].copy(), chances[:count]
+
+
+@kernel()
+def context_windows(spans: Ints, breaks: Mask) -> Ints:
+    """The tokens around each span, within its line."""
+    windows = spans.copy()
+    for at in range(len(spans)):
+        while spans[at, 0] - windows[at, 0] < _CONTEXT and not breaks[windows[at, 0] - 1]:
+            windows[at, 0] -= 1
+        while windows[at, 1] - spans[at, 1] < _CONTEXT and not breaks[windows[at, 1]]:
+            windows[at, 1] += 1
+    return windows
