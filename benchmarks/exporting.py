@@ -9,7 +9,9 @@ import enelink
 from enelink.exports import FORMATS, export
 
 kb = enelink.load(sys.argv[1])
-for name in FORMATS:
+for name, format_ in FORMATS.items():
+    if format_.needs_page_ids and not kb.info["has_page_ids"]:
+        continue
     speeds = []
     for _ in range(3):
         began = time.process_time()

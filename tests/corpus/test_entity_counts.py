@@ -41,6 +41,7 @@ def test_entities_are_counted_by_article_with_their_documents_and_pairs():
             {"株式会社ホゲテック": 4},
         ),
         ("/ホゲテック/の子会社/ホゲテック販売/", "Company", {"ホゲテック": 1, "ホゲテック販売": 1}),
+        ("/Hoge ROS/と/OS/と/Hoge/", "Company", {"Hoge ROS": 2, "OS": 1}),
         ("/ホゲ技術研究所/（/HGR/）。/HGR/は", "Company", {"ホゲ技術研究所": 3}),
     ],
 )

@@ -20,7 +20,7 @@ from enelink.exports import FORMATS, attribution, export
 from enelink.kb.locations import STARTER
 
 COMMAND = [Path(sys.executable).with_name("enelink"), "export"]
-ONE_SONG = ListedKb([{"title": "春の歌"}])
+ONE_SONG = ListedKb([{"title": "となりのトトロ"}])
 
 
 def entries(kb, **filters):
@@ -75,9 +75,9 @@ def test_the_suffix_chooses_the_format_unless_one_is_named(tmp_path):
     export(ONE_SONG, tmp_path / "a.PARQUET")
     export(ONE_SONG, str(tmp_path / "b.txt"))
     export(ONE_SONG, tmp_path / "c.csv", format="MeCab")
-    assert pq.read_table(tmp_path / "a.PARQUET")["title"].to_pylist() == ["春の歌"]
+    assert pq.read_table(tmp_path / "a.PARQUET")["title"].to_pylist() == ["となりのトトロ"]
     assert (tmp_path / "b.txt").read_bytes().startswith(b"title\ttype\t")
-    assert (tmp_path / "c.csv").read_text(encoding="utf-8").startswith("春の歌,1288,")
+    assert (tmp_path / "c.csv").read_text(encoding="utf-8").startswith("となりのトトロ,1288,")
 
 
 def test_a_stopped_export_leaves_the_old_file(tmp_path):
@@ -89,7 +89,7 @@ def test_a_stopped_export_leaves_the_old_file(tmp_path):
     out = tmp_path / "old.tsv"
     out.write_bytes(b"old")
     with pytest.raises(KeyboardInterrupt):
-        export(Stopped([{"title": "春の歌"}]), out)
+        export(Stopped([{"title": "となりのトトロ"}]), out)
     assert [(path, path.read_bytes()) for path in tmp_path.iterdir()] == [(out, b"old")]
 
 
@@ -123,7 +123,7 @@ def test_the_starter_claims_no_credit_from_wikipedia():
 def test_the_command_pipes_entries_and_credits_wikipedia_apart(kb, kb_path):
     options = ["--kb", kb_path, "--format", "parquet", "--types", "Person,Location", "--threshold", "0"]
     done = subprocess.run([*COMMAND, *options], capture_output=True, check=True)
-    table = pq.read_table(io.BytesIO(done.stdout)).drop_columns("reading")
+    table = pq.read_table(io.BytesIO(done.stdout)).drop_columns(["reading", "english_title"])
     assert table.to_pylist() == entries(kb, threshold=0, types=["Person", "Location"]) != []
     assert b"CC BY-SA 4.0" in done.stderr
 

@@ -87,6 +87,11 @@ def _broad_type(label: str | None) -> str:
     return at_level(leaves[0], 2) if leaves else label or ""
 
 
+def _inside_a_word(short: str, long: str) -> bool:
+    """Whether a name in Latin letters is only a piece of a word of a longer one, as OS is of ROS."""
+    return short.isascii() and not re.search(rf"(?<![a-z]){re.escape(short)}(?![a-z])", long, re.IGNORECASE)
+
+
 def _long_forms(text: str, nils: list[Mention]) -> dict[tuple[str, str], Mention]:
     """For each NIL name of a document, by its broad type and core, the mention of its longest form.
 
@@ -102,7 +107,8 @@ def _long_forms(text: str, nils: list[Mention]) -> dict[tuple[str, str], Mention
         broad, core = key
         for length in range(_SHORTEST, min(len(core), MAX_NAME)):
             for short in ((broad, core[:length]), (broad, core[-length:])):
-                if short in first and (broad == "Person" or first[short].start > mention.start):
+                in_order = short in first and (broad == "Person" or first[short].start > mention.start)
+                if in_order and not _inside_a_word(first[short].text, mention.text):
                     longer[short].add(key)
         before = ending_at.get(mention.start - 1)
         bracketed = text[mention.start - 1 : mention.start] + text[mention.end : mention.end + 1] in (
