@@ -85,8 +85,9 @@ def test_reasons_name_what_decided(answers):
     assert answers.reasons("行き止まり") == []
 
 
-def test_typical_articles_are_typed_with_confidence(classify):
-    with Path(__file__).with_name("typical_pages.tsv").open(encoding="utf-8") as file:
+@pytest.mark.parametrize(("name", "errors"), [("typical_pages.tsv", 0.03), ("uncommon_pages.tsv", 0.06)])
+def test_articles_of_each_kind_are_typed_with_confidence(classify, name, errors):
+    with Path(__file__).with_name(name).open(encoding="utf-8") as file:
         rows = list(csv.DictReader((line for line in file if line[0] != "#"), delimiter="\t"))
     pages = {
         row["title"]: "".join(
@@ -98,7 +99,7 @@ def test_typical_articles_are_typed_with_confidence(classify):
     }
     typed = classify(pages, gazetteer=False)
     wrong = [row["title"] for row in rows if typed.type(row["title"]) not in row["types"].split("|")]
-    assert len(wrong) <= 0.03 * len(rows), wrong
+    assert len(wrong) <= errors * len(rows), wrong
     assert np.mean(typed.typed.confidence[:, 0] >= DEFAULT_THRESHOLD) >= 0.85
 
 

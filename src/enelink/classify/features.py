@@ -66,7 +66,17 @@ class _Description(NamedTuple):
     form: int
 
 
-_FIELDS = ("name", "tags", "scripts", "sentence", "subject", "predicate", "predicate_tags", "hinted")
+_FIELDS = (
+    "name",
+    "tags",
+    "scripts",
+    "sentence",
+    "subject",
+    "predicate",
+    "predicate_tags",
+    "categories",
+    "hinted",
+)
 # What a page has: a title, more than that, or a category or template that a rule knows. It decides how far
 # each of the classifier's experts is believed.
 BARE, TEXT, STRUCTURED = range(3)
@@ -128,7 +138,7 @@ def _describe(page: Page, analyser: Language, without: Collection[str]) -> _Desc
     texts = name, "".join([word.pos + " " for word in words]), written
     if not (page.first_sentence or page.categories or page.infobox or page.headings or page.dbpedia):
         votes = votes + rules.alias_votes(page.title) if active("title_rules") else votes
-        return _Description(features + _NO_BODY, votes, (*texts, "", "", "", "", ""), BARE)
+        return _Description(features + _NO_BODY, votes, (*texts, *[""] * 6), BARE)
 
     if analyser.has_data:
         definition = parse_definition(page.first_sentence, name)
@@ -164,7 +174,14 @@ def _describe(page: Page, analyser: Language, without: Collection[str]) -> _Desc
         "" if templates or not active("cues") else _distinct_tags(definition.predicate[:_ANALYSED], analyser)
     )
     hinted = "\n".join([definition.subject + definition.predicate, *page.categories])
-    opening = page.first_sentence, definition.subject, definition.predicate, tags, hinted
+    opening = (
+        page.first_sentence,
+        definition.subject,
+        definition.predicate,
+        tags,
+        "\n".join(page.categories),
+        hinted,
+    )
     if templates:
         votes = [Vote(rule, weight * _TITLE_BESIDE_INFOBOX) for rule, weight in votes]
     form = STRUCTURED if categories or templates else TEXT
