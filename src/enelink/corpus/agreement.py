@@ -6,13 +6,19 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from enelink.corpus.annotators import annotators
+from enelink.corpus.annotators import annotators, copy_names
 from enelink.corpus.answers import Identities, is_excluded
 from enelink.corpus.documents import Document, Mention
+from enelink.corpus.files import OnError, report
 from enelink.corpus.names import ANNOTATORS
 from enelink.corpus.reading import read_documents
+from enelink.corpus.standoff import Link
+from enelink.corpus.team import storage
+from enelink.corpus.team.copies import Place, places_of
+from enelink.errors import EnelinkError
 
-_Answers = dict[tuple[str, str], dict[tuple[int, int], Mention]]
+# One person's answers, by the name and text of their document.
+_Answers = dict[tuple[str, str], Mapping[Place, Mention | Link]]
 
 
 class Agreement(NamedTuple):
@@ -38,17 +44,37 @@ def cohen_kappa(first: Sequence[Hashable], second: Sequence[Hashable]) -> float 
 def _answers(documents: Iterable[Document]) -> _Answers:
     answers: _Answers = {}
     for document in documents:
-        mentions = answers.setdefault((str(document.id), document.text), {})
-        mentions.update(((m.start, m.end), m) for m in document.mentions if not is_excluded(m.type))
+        key = str(document.id), document.text
+        placed = zip(places_of(document.mentions), document.mentions, strict=True)
+        answers[key] = {**answers.get(key, {}), **{at: m for at, m in placed if not is_excluded(m.type)}}
     return answers
 
 
-def agreements(corpora: Mapping[str, Iterable[Document]]) -> list[Agreement]:
-    """Cohen's kappa for each pair with documents in common: those with the same id and text.
+def _own_answers(own_folder: Path, on_error: OnError) -> _Answers:
+    """The links that a person gave or confirmed, without those that came with a document and were not reached."""
+    answers: _Answers = {}
+    for name in copy_names(own_folder):
+        try:
+            copy = storage.read(storage.CopyFiles.at(own_folder / name))
+        except EnelinkError as error:
+            report(error, on_error)
+            continue
+        spans = {at: span for at, span in copy.decisions.items() if span and not is_excluded(span.type)}
+        answers[name, copy.text] = {at: link for at, span in spans.items() if (link := span.link)}
+    return answers
 
-    Mentions are matched by their span. Each entity is a label, and so is NIL.
-    """
-    answers = {name: _answers(documents) for name, documents in corpora.items()}
+
+def _by_text(team: Mapping[str, _Answers]) -> dict[str, _Answers]:
+    """Copies may predate a renaming, so names count only where somebody has two documents with one text."""
+    counts = Counter((person, text) for person, answers in team.items() for _, text in answers)
+    repeated = {text for (_, text), count in counts.items() if count > 1}
+    return {
+        person: {(name if text in repeated else "", text): links for (name, text), links in answers.items()}
+        for person, answers in team.items()
+    }
+
+
+def _compared(answers: Mapping[str, _Answers]) -> list[Agreement]:
     results = []
     for (name, ours), (other_name, theirs) in combinations(answers.items(), 2):
         if not (common := ours.keys() & theirs.keys()):
@@ -65,14 +91,26 @@ def agreements(corpora: Mapping[str, Iterable[Document]]) -> list[Agreement]:
     return results
 
 
-def agreements_in(sources: Sequence[Path], encoding: str = "utf-8") -> list[Agreement]:
+def agreements(corpora: Mapping[str, Iterable[Document]]) -> list[Agreement]:
+    """Cohen's kappa for each pair with documents in common: those with the same id and text.
+
+    Mentions are matched by their span. Each entity is a label, and so is NIL.
+    """
+    return _compared({name: _answers(documents) for name, documents in corpora.items()})
+
+
+def agreements_in(sources: Sequence[Path], encoding: str = "utf-8", on_error: OnError = None) -> list[Agreement]:
     """As `agreements`, with a file or folder for each person. An annotated folder gives all its people."""
-    corpora = {}
+    answers = {}
     for source in sources:
-        people = annotators(source)
-        for person in people:
-            name = person if len(sources) == 1 else f"{source}:{person}"
-            corpora[name] = read_documents([source / ANNOTATORS / person], answered_only=True)
-        if not people:
-            corpora[str(source)] = read_documents([source], encoding=encoding, answered_only=True)
-    return agreements(corpora)
+        if people := annotators(source):
+            prefix = "" if len(sources) == 1 else f"{source}:"
+            answers |= {prefix + p: _own_answers(source / ANNOTATORS / p, on_error) for p in people}
+        elif any(source.rglob("*.states")):
+            answers[str(source)] = _own_answers(source, on_error)
+        else:
+            answers[str(source)] = _answers(read_documents([source], encoding=encoding, answered_only=True))
+    for name in answers:
+        if not answers[name] and on_error:
+            on_error(EnelinkError(f"{name} has no answers"))
+    return _compared(_by_text(answers) if len(sources) == 1 else answers)

@@ -1,30 +1,38 @@
-"""A folder that people annotate: its documents stay as they are, and each person has a copy in brat's files.
+"""A folder that people annotate: its documents stay as they are, and each person has copies of their own.
 
-DIR/annotators/NAME/ holds the documents that NAME has changed. DIR/annotators/settled/ holds those whose
-disagreements somebody has settled.
+DIR/annotators/NAME/ holds the documents that NAME has begun. DIR/annotators/settled/ holds those whose
+disputes somebody has begun to settle.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+import hashlib
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from enelink.corpus import brat
-from enelink.corpus.annotated import Annotated, from_standoff, to_standoff
-from enelink.corpus.answers import Identities
-from enelink.corpus.files import OnError, report
-from enelink.corpus.names import ANNOTATORS, FileNames, name_of
-from enelink.corpus.standoff import Span, Standoff
+from enelink.corpus.annotated import Annotated
+from enelink.corpus.files import OnError, read_text, report
+from enelink.corpus.names import ANNOTATORS
+from enelink.corpus.team import merging, storage
+from enelink.corpus.team.copies import Copy
+from enelink.corpus.team.merging import Consensus, Settlement
+from enelink.corpus.team.originals import answered, originals
+from enelink.corpus.team.storage import CopyFiles
 from enelink.errors import EnelinkError
 
 SETTLED = "settled"
 
-Extent = tuple[int, int]
-
 
 def annotators(folder: Path) -> list[str]:
-    """The people who have a copy in a folder."""
+    """The people who have a folder of copies."""
     found = (folder / ANNOTATORS).glob("[!.]*")
     return sorted(path.name for path in found if path.is_dir() and path.name != SETTLED)
+
+
+def copy_names(own_folder: Path) -> list[str]:
+    """The names of the copies in one person's folder."""
+    found = (path.relative_to(own_folder) for path in own_folder.rglob("[!.]*.ann"))
+    return sorted(path.with_suffix("").as_posix() for path in found)
 
 
 def inside(folder: Path, path: Path) -> Path:
@@ -34,105 +42,115 @@ def inside(folder: Path, path: Path) -> Path:
     return path
 
 
-def copy_paths(folder: Path, annotator: str, name: str) -> tuple[Path, Path]:
-    """The `.txt` and `.ann` files of one person's copy of a document."""
-    stem = folder / ANNOTATORS / annotator / name
-    return inside(folder, Path(f"{stem}.txt")), inside(folder, Path(f"{stem}.ann"))
+def warn(problem: object) -> None:
+    """Tell the user of something that does not stop the command."""
+    print(f"enelink: {problem}", file=sys.stderr)
 
 
-def read_copy(folder: Path, annotator: str, name: str, text: str) -> Standoff | None:
-    """One person's copy of the document with this text, if they have one."""
-    _, ann = copy_paths(folder, annotator, name)
-    if not ann.exists():
-        return None
-    copy = brat.read_standoff(ann).with_unanswered_marked()
-    if copy.text != text:
-        raise EnelinkError(f"{ann} is about another text than {name} now has; restore one, or move the copy")
-    return copy
+def carrying_on(sources: Iterable[Path]) -> OnError:
+    """An `on_error` with which one bad file does not hold back the rest of a team's work."""
+    is_annotated = any((source / ANNOTATORS).is_dir() for source in sources)
+    return (lambda error: warn(f"skipped: {error}")) if is_annotated else None
 
 
-def named(folder: Path, documents: Iterable[Annotated]) -> Iterator[tuple[str, Annotated]]:
-    """Each of a folder's documents with the name of its copies: FILE, or FILE/ID where a file has many."""
-    names = FileNames()
-    for annotated in documents:
-        file, id_ = name_of(annotated.path.relative_to(folder)), annotated.document.id
-        if id_ == file:
-            yield names.take(file, is_path=True), annotated
-        else:
-            yield names.take(f"{file}/{annotated.line if id_ is None else id_}"), annotated
+class AnnotatedFolder:
+    """A folder's documents by name, and people's copies of them, read from the disk at each call.
 
-
-def unstarted(source: Annotated) -> Standoff:
-    """A document as a person first meets it. A link with a confidence is a program's, not an answer."""
-    guessed = {index for index, m in enumerate(source.document.mentions) if m.confidence is not None}
-    answered = source._replace(unanswered=source.unanswered | guessed).answered()
-    if source.standoff is None and not any(m.title or m.page_id or m.qid for m in answered.mentions):
-        guessed = set(range(len(source.document.mentions)))
-    return to_standoff(source._replace(unanswered=source.unanswered | guessed)).with_unanswered_marked()
-
-
-def opinions(copies: Mapping[str, Standoff]) -> dict[Extent, dict[str, Span]]:
-    """For each extent that anybody marked, each person's span there."""
-    found: dict[Extent, dict[str, Span]] = {}
-    for annotator, copy in copies.items():
-        for span in copy.spans:
-            found.setdefault((span.start, span.end), {}).setdefault(annotator, span)
-    return found
-
-
-def disputed(spans: Mapping[str, Span], people: int) -> bool:
-    """Whether people differ on an extent: in having a mention there, in its type, or in its link."""
-    links = [link for span in spans.values() if (link := span.link) is not None]
-    identities = Identities(links)
-    answers = {(identities.of(link), link.section) for link in links}
-    return len(spans) < people or len(answers) > 1 or len({span.type for span in spans.values()}) > 1
-
-
-def consensus(copies: Mapping[str, Standoff]) -> Standoff:
-    """Everybody's mentions in one document, answered where nobody disagrees.
-
-    Notes and relations come from the first copy, since they refer to its ids.
+    A copy belongs to its text, so it follows a document that was renamed or has moved within its file.
+    `strays` says which answers belong to no document.
     """
-    first = next(iter(copies.values()))
-    by_extent, new_ids = opinions(copies), first.unused_ids("T")
-    own = {(span.start, span.end) for span in first.spans}
-    added = [next(iter(spans.values())) for extent, spans in by_extent.items() if extent not in own]
-    merged = []
-    for span in (*first.spans, *(span._replace(id=next(new_ids)) for span in added)):
-        spans = by_extent[span.start, span.end]
-        if disputed(spans, len(copies)):
-            span = span.linked(None)
-        elif span.link is None:
-            span = span.linked(next((other.link for other in spans.values() if other.link is not None), None))
-        merged.append(span)
-    return replace(first, spans=tuple(merged))
+
+    def __init__(self, path: Path, documents: Iterable[Annotated]) -> None:
+        self.path = path
+        self.originals = dict(originals(path, documents))
+        self.strays: list[str] = []
+        self._other_names: dict[tuple[str, str], str] = {}
+        for person in annotators(path):
+            self._match_copies(person)
+        if (path / ANNOTATORS / SETTLED).is_dir():
+            self._match_copies(SETTLED)
+
+    def _match_copies(self, person: str) -> None:
+        own_folder = self.path / ANNOTATORS / person
+        names = copy_names(own_folder)
+        if not names:
+            self.strays.append(f"{own_folder} holds no answers")
+        unmatched: dict[str, list[str]] = {}
+        matched = set()
+        for name in names:
+            text = None
+            # A copy that cannot be read is reported with its document.
+            with suppress(EnelinkError):
+                text = read_text(self.files(person, name).txt)
+            if name in self.originals and text in (None, self.originals[name].offered.text):
+                matched.add(name)
+            elif text is not None:
+                unmatched.setdefault(text, []).append(name)
+        claimed = set()
+        for name, original in self.originals.items():
+            if name not in matched and (found := unmatched.get(original.offered.text)):
+                claimed.add(found[0])
+                self._other_names[person, name] = found.pop(0)
+        # Where a document's name is now that of another's copy, its own copy needs a new one.
+        for name in claimed & self.originals.keys():
+            digest = hashlib.sha256(self.originals[name].offered.text.encode()).hexdigest()[:8]
+            self._other_names.setdefault((person, name), f"{name}~{digest}")
+        for name in names:
+            if name not in claimed and (name not in self.originals or (person, name) in self._other_names):
+                self.strays.append(f"{own_folder / name}.ann is left out: no document has its name or text")
+
+    def files(self, person: str, name: str) -> CopyFiles:
+        """Where a person's copy of a document is, or would be."""
+        paths = CopyFiles.at(self.path / ANNOTATORS / person / self._other_names.get((person, name), name))
+        inside(self.path, paths.ann.parent)
+        for path in paths:
+            if path.is_symlink():
+                inside(self.path, path)
+        return paths
+
+    def copy(self, person: str, name: str) -> Copy | None:
+        """A person's copy, if they have begun the document."""
+        paths, original = self.files(person, name), self.originals[name].offered
+        if not paths.ann.exists():
+            return None
+        copy = storage.read(paths, original)
+        return merging.laid_over(copy, merging.offered_to(copy, original))
+
+    def copies(self, name: str) -> dict[str, Copy]:
+        """The copies of all who have begun a document."""
+        return {person: copy for person in annotators(self.path) if (copy := self.copy(person, name))}
+
+    def settlement(self, name: str, agreed: Consensus) -> Settlement:
+        """A document's consensus, with whatever has been settled."""
+        paths, original = self.files(SETTLED, name), self.originals[name].offered
+        settled = storage.read(paths, agreed.offered, original) if paths.ann.exists() else Copy(original.text)
+        return merging.settle(agreed, settled)
 
 
-def read_copies(folder: Path, people: Iterable[str], name: str, text: str) -> dict[str, Standoff]:
-    """The copies of a document that some of these people have."""
-    return {person: copy for person in people if (copy := read_copy(folder, person, name, text))}
+def with_answers(path: Path, documents: Iterable[Annotated], on_error: OnError) -> Iterator[Annotated]:
+    """A folder's documents with what was settled, and elsewhere what nobody disputes.
 
-
-def settlement(copies: Mapping[str, Standoff], settled: Standoff | None) -> Standoff | None:
-    """The settled copy, with what people have since agreed on for its open mentions; else their consensus."""
-    if not copies or settled is None:
-        return consensus(copies) if copies else settled
-    agreed = {(span.start, span.end): span.link for span in consensus(copies).spans}
-    spans = (s if s.references else s.linked(agreed.get((s.start, s.end))) for s in settled.spans)
-    return replace(settled, spans=tuple(spans))
-
-
-def with_answers(folder: Path, documents: Iterable[Annotated], on_error: OnError) -> Iterator[Annotated]:
-    """A folder's documents as its annotators left them: the settled copy, else their consensus."""
-    people = annotators(folder)
-    for name, source in named(folder, documents):
-        text = source.document.text
+    Open disputes, and answers that belong to no document, are reported on stderr.
+    """
+    folder = AnnotatedFolder(path, documents)
+    for stray in folder.strays:
+        warn(stray)
+    read = disputes = 0
+    for name, original in folder.originals.items():
         try:
-            answers = settlement(
-                read_copies(folder, people, name, text), read_copy(folder, SETTLED, name, text)
+            copies = folder.copies(name)
+            answers, disputed, lost_notes = folder.settlement(
+                name, merging.consensus(original.offered, copies)
             )
         except EnelinkError as error:
             report(error, on_error)
             continue
-        answers = answers or unstarted(source)
-        yield from_standoff(answers, source.path, source.document.id)._replace(line=source.line)
+        if lost_notes:
+            warn(f"{path / name}: notes and relations of deleted mentions are left out: {lost_notes:,}")
+        read, disputes = read + 1, disputes + len(disputed)
+        progress = {person: copy.progress for person, copy in copies.items()}
+        yield answered(original, answers)._replace(disputes=len(disputed), progress=progress)
+    if not read:
+        raise EnelinkError(f"none of the documents in {path} could be read")
+    if disputes:
+        warn(f"{path}: {disputes:,} {'dispute is' if disputes == 1 else 'disputes are'} open")

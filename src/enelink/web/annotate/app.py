@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import orjson
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
@@ -15,6 +16,7 @@ from enelink.web.annotate import views
 from enelink.web.annotate.edits import Edit
 from enelink.web.annotate.project import Project, StaleError
 from enelink.web.guard import Guard
+from enelink.web.pages import add_shared_files
 
 _STATIC = Path(__file__).parent / "static"
 _POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
@@ -41,13 +43,22 @@ def _failure(request: Request, error: Exception) -> Response:
 
 
 def create_app(project: Project, annotator: str, token: str | None = None) -> FastAPI:
-    """The page and its API. `annotator` is who the page opens as."""
+    """The page and its API. `annotator` is who the page opens as, and in blind mode the only one."""
     project.check_annotator(annotator)
     app = FastAPI(openapi_url=None)
     app.add_middleware(Guard, token=token)
     app.mount("/static", StaticFiles(directory=_STATIC))
+    add_shared_files(app)
     for kind in (EnelinkError, OSError, UnicodeError, RequestValidationError):
         app.add_exception_handler(kind, _failure)
+
+    def allowed(person: Annotated[str, Query(alias="annotator")]) -> str:
+        project.check_annotator(person)
+        if project.blind and person != annotator:
+            raise EnelinkError(f"this blind server is {annotator}'s; start another with your own --annotator")
+        return person
+
+    asked = Depends(allowed)
 
     @app.get("/")
     def page() -> Response:
@@ -58,20 +69,26 @@ def create_app(project: Project, annotator: str, token: str | None = None) -> Fa
         return _json(views.overview(project, annotator))
 
     @app.get("/api/progress")
-    def progress(annotator: str) -> Response:
-        return _json(views.progress(project, annotator))
+    def progress(person: str = asked) -> Response:
+        return _json(views.progress(project, person))
+
+    @app.get("/api/team")
+    def team() -> Response:
+        if project.blind:
+            raise EnelinkError("blind mode hides other people's work")
+        return _json(views.team(project))
 
     @app.get("/api/document")
-    def document(annotator: str, name: str) -> Response:
-        return _json(views.document(project, annotator, name))
+    def document(name: str, person: str = asked) -> Response:
+        return _json(views.document(project, person, name))
 
     @app.post("/api/document")
-    def save(annotator: str, name: str, body: Save) -> Response:
-        return _json({"version": project.save(annotator, name, body.version, body.edits)})
+    def save(name: str, body: Save, person: str = asked) -> Response:
+        return _json(views.saved(project.save(person, name, body.version, body.edits)))
 
     @app.get("/api/suggestion")
-    def suggestion(annotator: str, name: str, start: int, end: int, type: str = UNTYPED) -> Response:
-        return _json(views.suggestion(project, annotator, name, Span("", type, ((start, end),))))
+    def suggestion(name: str, start: int, end: int, type: str = UNTYPED, person: str = asked) -> Response:
+        return _json(views.suggestion(project, person, name, Span("", type, ((start, end),))))
 
     @app.get("/api/search")
     def search(query: str) -> Response:

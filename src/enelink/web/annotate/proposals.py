@@ -1,10 +1,13 @@
-"""What the linker suggests to a person. None of it is ever stored."""
+"""What the linker suggests to a person. None of it is an answer until they confirm it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from enelink.corpus.answers import is_excluded
 from enelink.corpus.documents import Document, Mention
-from enelink.corpus.standoff import Span
+from enelink.corpus.standoff import UNTYPED, Span, fragments
+from enelink.corpus.team.copies import Copy, Place, State
 from enelink.ene.versions import classes_of_tag
 
 if TYPE_CHECKING:
@@ -50,12 +53,27 @@ def by_name(kb: "KnowledgeBase", text: str, spans: Sequence[Span]) -> list[Sugge
     return [Suggestion(None, None, [(title, None) for title in found[name]]) for name in names]
 
 
-def new_mentions(kb: "KnowledgeBase", text: str, spans: Sequence[Span]) -> list[tuple[Mention, Suggestion]]:
-    """The mentions that the linker finds in a text, apart from those that touch one of `spans`."""
-    taken = bytearray(len(text))
-    for span in spans:
-        taken[span.start : span.end] = b"\1" * (span.end - span.start)
+def found_in(kb: "KnowledgeBase", text: str) -> dict[Place, Suggestion]:
+    """The mentions that the linker finds in a text, apart from those of types that are never linked."""
     found = kb.link(text, candidates=CANDIDATES).mentions
-    return [
-        (mention, _suggestion(mention)) for mention in found if not any(taken[mention.start : mention.end])
-    ]
+    return {Place(m.start, m.end): _suggestion(m) for m in found if not is_excluded(m.type)}
+
+
+def new_spans(found: Mapping[Place, Suggestion], copy: Copy) -> tuple[Span, ...]:
+    """What was found, apart from the spans that touch a mention of `copy`."""
+    taken = {at for place in copy.present for at in range(place.start, place.end)}
+    return tuple(
+        Span(f"T{number}", suggestion.type or UNTYPED, fragments(copy.text, start, end)).linked(None)
+        for number, ((start, end, _), suggestion) in enumerate(found.items(), 1)
+        if taken.isdisjoint(range(start, end))
+    )
+
+
+def without_proposals(copy: Copy) -> Copy:
+    """For blind work on a document that was begun with proposals: only what the person has decided."""
+    marks = (
+        mark if mark.state == State.REMOVED else mark._replace(origin=None)
+        for mark in copy.marks
+        if mark.state != State.NOT_REACHED
+    )
+    return replace(copy, marks=tuple(marks), proposals=None)

@@ -1,19 +1,21 @@
 """What the page is told about a project, as JSON."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
-from enelink.corpus import annotators
 from enelink.corpus.annotated import check_span
 from enelink.corpus.annotators import SETTLED
 from enelink.corpus.answers import is_excluded
 from enelink.corpus.colours import colour
-from enelink.corpus.standoff import UNTYPED, Span, Standoff
+from enelink.corpus.standoff import Link, Span
+from enelink.corpus.team import merging, notes
+from enelink.corpus.team.copies import Mark, Place, State
 from enelink.ene import hierarchy
 from enelink.errors import EnelinkError
 from enelink.kb.entities import Entity
-from enelink.web.annotate import edits, links, proposals
+from enelink.web.annotate import links, proposals
+from enelink.web.annotate.edits import Work
 from enelink.web.annotate.project import Project, version_of
 from enelink.web.annotate.proposals import CANDIDATES, Suggestion
 
@@ -22,11 +24,7 @@ Json = dict[str, Any]
 
 def _types(labels: Iterable[str]) -> Json:
     return {
-        label: {
-            "japanese": hierarchy.JAPANESE.get(label, ""),
-            "colour": colour(label),
-            "excluded": is_excluded(label),
-        }
+        label: {"colour": colour(label), "excluded": is_excluded(label)}
         for label in labels
     }
 
@@ -44,102 +42,138 @@ def _articles(project: Project, titles: Iterable[str | None]) -> list[Json]:
 def overview(project: Project, annotator: str) -> Json:
     """The project's settings, people and types."""
     return {
-        "folder": project.folder.resolve().name.encode(errors="replace").decode(),
+        "folder": project.folder.path.resolve().name.encode(errors="replace").decode(),
         "annotator": annotator,
-        "people": project.people(),
+        "people": [annotator] if project.blind else project.people(),
         "blind": project.blind,
         "skipped": [str(error).encode(errors="replace").decode() for error in project.skipped[:20]],
-        "documents": list(project.sources),
+        "documents": list(project.folder.originals),
         "types": _types(hierarchy.LEAVES),
     }
 
 
-def _finds_mentions(project: Project, annotator: str, name: str) -> bool:
-    """Mentions are proposed only where the document came with none: a corpus's own spans are its gold."""
-    return not (project.blind or annotator == SETTLED or project.sources[name].document.mentions)
+def _progress(work: Work) -> Json:
+    counts = work.copy.progress if work.opinions is None else merging.settling_progress(work.copy, work.disputed)
+    return counts._asdict() | {"disputes": len(work.disputed)}
+
+
+def saved(work: Work) -> Json:
+    """What the page needs to know of the document as it is on disk."""
+    return {"version": version_of(work), "progress": _progress(work)}
 
 
 def progress(project: Project, annotator: str) -> list[Json]:
-    """For each document, how many mentions are answered and open. `open` is null until it is proposed."""
-    project.check_annotator(annotator)
+    """A person's progress in each document. `open` is null where it is not known until the document is opened."""
     rows: list[Json] = []
-    for name in project.sources:
+    for name in project.folder.originals:
         try:
-            spans = [s for s in project.read(annotator, name).standoff.spans if not is_excluded(s.type)]
+            work = project.stored(annotator, name)
         except EnelinkError:
-            rows.append({"name": name, "answered": 0, "open": None})
+            rows.append({"name": name, "answered": 0, "open": None, "finished": False, "disputes": 0})
             continue
-        answered = sum(bool(span.references) for span in spans)
-        is_known = spans and not _finds_mentions(project, annotator, name)
-        rows.append({"name": name, "answered": answered, "open": len(spans) - answered if is_known else None})
+        row = {"name": name} | _progress(work)
+        is_known = row["finished"] or (work.copy.marks and not project.lacks_proposals(annotator, name, work.copy))
+        rows.append(row if is_known else row | {"open": None})
     return rows
 
 
-def _suggestions(project: Project, standoff: Standoff, spans: Iterable[Span]) -> list[Suggestion]:
-    return (proposals.by_name if project.blind else proposals.for_spans)(
-        project.kb, standoff.text, list(spans)
-    )
+def team(project: Project) -> Json:
+    """How far each person has come, and how many disputes are open."""
+    people = []
+    for person in project.people():
+        rows = progress(project, person)
+        people.append({"person": person} | {key: sum(r[key] for r in rows) for key in ("finished", "answered")})
+    return {"people": people, "disputes": sum(row["disputes"] for row in progress(project, SETTLED))}
 
 
-def _answer(span: Span) -> Json:
-    link = span.link
-    return {"type": span.type, "link": None if link is None else link._asdict()}
+def _suggest(project: Project, text: str, spans: list[Span]) -> list[Suggestion]:
+    return (proposals.by_name if project.blind else proposals.for_spans)(project.kb, text, spans)
 
 
-def _mention(span: Span, suggestion: Suggestion) -> Json:
-    extent = {"id": span.id, "start": span.start, "end": span.end, "fragments": span.fragments}
-    return extent | _answer(span) | {"suggestion": suggestion._asdict()}
+def _suggestions(project: Project, work: Work, marks: list[Mark]) -> list[Suggestion]:
+    """A span that the linker found keeps that suggestion, unless it waits for a link under another type."""
+    text, spans = work.copy.text, [mark.span for mark in marks]
+    found = project.found_in(text) if work.copy.proposals else {}
+    known = [
+        old if (old := found.get(Place(s.start, s.end))) and (s.references or s.type == old.type) else None
+        for s in spans
+    ]
+    if all(known):
+        return list(filter(None, known))
+    return [old or new for old, new in zip(known, _suggest(project, text, spans), strict=True)]
 
 
-def _add_opinions(mentions: list[Json], copies: dict[str, Standoff]) -> None:
-    opinions = annotators.opinions(copies)
+def _link(link: Link | None) -> Json | None:
+    return link and link._asdict()
+
+
+def _mention(project: Project, work: Work, mark: Mark, original: Container[Place]) -> Json:
+    span, offered = mark.span, work.offered.present.get(mark.origin) if mark.origin else None
+    # A link that came with the document is somebody else's answer.
+    link = None if project.blind and mark.state == State.NOT_REACHED else span.link
+    problem = links.problem(project.kb, link)
+    return {
+        "id": span.id,
+        "start": span.start,
+        "end": span.end,
+        "fragments": span.fragments,
+        "type": span.type,
+        "link": _link(link),
+        "state": mark.state,
+        "given": mark.origin in original,
+        "offered_type": offered and offered.span.type,
+        "disputed": span.id in work.disputed,
+        "problem": problem and problem._asdict(),
+    }
+
+
+def _add_opinions(mentions: list[Json], work: Work) -> None:
+    places = merging.places_by_id(work.copy)
     for mention in mentions:
-        spans = opinions.get((mention["start"], mention["end"]))
-        if spans and annotators.disputed(spans, len(copies)):
-            mention["opinions"] = [{"person": p} | (_answer(spans[p]) if p in spans else {}) for p in copies]
+        found = [(work.opinions or {}).get(place, ()) for place in places[mention["id"]]]
+        shown = next(filter(merging.differ, found), None) or (mention["disputed"] and max(found, key=len))
+        if shown:
+            mention["opinions"] = [opinion._asdict() | {"link": _link(opinion.link)} for opinion in shown]
+            mention["people_differ"] = merging.differ(shown)
 
 
 def document(project: Project, annotator: str, name: str) -> Json:
     """A document with a person's answers, the suggestions, and the articles that either names."""
     work = project.read(annotator, name)
-    standoff, referred = work.standoff, edits.referred_to(work.standoff)
-    mentions: list[Json] = [
-        _mention(span, suggestion)
-        | {"stored": True, "referred": span.id in referred, "problem": links.problem(project.kb, span.link)}
-        for span, suggestion in zip(
-            standoff.spans, _suggestions(project, standoff, standoff.spans), strict=True
-        )
+    copy, original = work.copy, project.folder.originals[name].offered.present
+    # A mention that was settled as deleted is shown again if somebody has since answered it.
+    marks = [*copy.present.values()]
+    marks += [mark for mark in copy.marks if mark.state == State.REMOVED and mark.span.id in work.disputed]
+    referred = notes.referred_to(copy) if work.opinions is None else set()
+    mentions = [
+        _mention(project, work, mark, original)
+        | {"suggestion": suggestion._asdict(), "referred": mark.span.id in referred}
+        for mark, suggestion in zip(marks, _suggestions(project, work, marks), strict=True)
     ]
-    number = 1 + max(map(int, re.findall(r"\bT([0-9]{1,12})", standoff.to_ann())), default=0)
-    if _finds_mentions(project, annotator, name):
-        for found, suggestion in proposals.new_mentions(project.kb, standoff.text, standoff.spans):
-            if (found.start, found.end) not in work.dismissed and not is_excluded(found.type):
-                span = Span(f"T{number}", found.type or UNTYPED, ((found.start, found.end),))
-                mentions.append(_mention(span, suggestion) | {"stored": False})
-                number += 1
-    if annotator == SETTLED:
-        _add_opinions(mentions, project.copies(name))
+    _add_opinions(mentions, work)
     answers = [*mentions, *(opinion for mention in mentions for opinion in mention.get("opinions", ()))]
-    titles = [answer["link"]["title"] for answer in answers if answer.get("link")]
+    titles = [answer["link"]["title"] for answer in answers if answer["link"]]
     titles += [title for mention in mentions for title, _ in mention["suggestion"]["candidates"]]
-    return {
-        "version": version_of(work),
-        "text": standoff.text,
+    written = " ".join([*(mark.span.id for mark in copy.marks), *copy.notes])
+    return saved(work) | {
+        "text": copy.text,
         "mentions": mentions,
-        "next_number": number,
+        "plain": not original,
+        "rejected": [place[:2] for place, span in copy.decisions.items() if span is None],
+        "next_number": 1 + max(map(int, re.findall(r"\bT([0-9]{1,12})", written)), default=0),
         "articles": _articles(project, titles),
-        "types": _types({answer["type"] for answer in answers if "type" in answer}),
+        "types": _types({answer["type"] for answer in answers if answer["type"]}),
     }
 
 
 def suggestion(project: Project, annotator: str, name: str, span: Span) -> Json:
     """The suggestion for a mention that is new, resized or retyped."""
-    standoff = project.read(annotator, name).standoff
+    standoff = project.read(annotator, name).copy.to_standoff()
     check_span(span.start, span.end, standoff.text)
     context = (
         [] if project.blind else [s for s in standoff.spans if s.end <= span.start or s.start >= span.end]
     )
-    found = _suggestions(project, standoff, [span, *context])[0]
+    found = _suggest(project, standoff.text, [span, *context])[0]
     return {"suggestion": found._asdict(), "articles": _articles(project, (t for t, _ in found.candidates))}
 
 

@@ -1,8 +1,10 @@
-// The list of documents, with each one's progress.
+// The list of documents with each one's progress, and the team's.
 
-import { byId, element, fill } from "./dom.js";
+import { byId, element, fill } from "../shared/dom.js";
+import { say } from "../shared/language.js";
 
 export class DocumentList {
+  #progress = new Map();
   #finished = new Set();
 
   constructor(names, onPick) {
@@ -12,14 +14,20 @@ export class DocumentList {
     fill(byId("documents"), this.rows.values());
   }
 
-  /** `open` is null where it is not known until the document is opened. */
-  show({ name, answered, open }) {
+  knows(name) {
+    return this.#progress.has(name);
+  }
+
+  /** Show a document's progress as it is on disk. `open` is null where it is not known until the document is opened. */
+  show(name, progress) {
+    const { answered, open, finished, disputes } = progress;
     const row = this.rows.get(name);
-    const isFinished = open === 0 && answered > 0;
+    if (!row) return;
     row.lastChild.textContent = open === null ? answered || "" : `${answered}/${answered + open}`;
-    row.classList.toggle("finished", isFinished);
-    this.#finished[isFinished ? "add" : "delete"](name);
-    byId("finished").textContent = `${this.#finished.size} of ${this.names.length} done`;
+    row.className = finished ? "finished" : disputes ? "disputed" : "";
+    this.#progress.set(name, progress);
+    this.#finished[finished ? "add" : "delete"](name);
+    byId("finished").textContent = say("{count} of {total} done", { count: this.#finished.size, total: this.names.length });
   }
 
   select(name) {
@@ -33,8 +41,16 @@ export class DocumentList {
     return this.names[this.names.indexOf(this.current) + by];
   }
 
+  /** The first unfinished document after the current one, going round. Those with disputes come first. */
   nextUnfinished() {
     const at = this.names.indexOf(this.current);
-    return [...this.names.slice(at + 1), ...this.names.slice(0, at)].find((name) => !this.#finished.has(name));
+    const unfinished = [...this.names.slice(at + 1), ...this.names.slice(0, Math.max(at, 0))].filter((name) => !this.#finished.has(name));
+    return unfinished.find((name) => this.#progress.get(name)?.disputes) ?? unfinished[0];
   }
+}
+
+export function drawTeam({ people, disputes }, total) {
+  const row = ({ person, finished, answered }) =>
+    element("p", {}, element("b", {}, person), say("{finished} of {total} done, {answered} answered", { finished, total, answered }));
+  fill(byId("people"), [...people.map(row), element("p", {}, say("Open disputes: {disputes}", { disputes }))]);
 }

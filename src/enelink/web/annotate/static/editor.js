@@ -1,24 +1,28 @@
 // What each key does to the open document.
 
-import { byId } from "./dom.js";
-import { articleChoice, choicesFor, drawChoices, drawCurrent, typeChoices } from "./panel.js";
+import { byId } from "../shared/dom.js";
+import { say, typeName } from "../shared/language.js";
+import { sameString, typeFrom, typeWith } from "./answering.js";
+import { articleChoice, choicesFor, drawChoices, drawCurrent, drawSameString, typeChoices } from "./panel.js";
 import { call } from "./server.js";
-import { NIL, describeLink, isNil, sameLink } from "./work.js";
+import { NIL, UNTYPED, describeLink, isNil, overlap, sameSpan } from "./work.js";
 
 const PROMPTS = {
-  search: "Search the knowledge base  ( / )",
-  type: "A type's name, in English or Japanese",
-  section: "The section's heading; leave it empty for none",
+  search: say("Search the knowledge base  ( / )"),
+  type: say("A type's name, in English or Japanese"),
+  section: say("The section's heading; leave it empty for none"),
 };
 
 export class Editor {
   #query = byId("query");
   #mode = "search";
   #search = null;
+  // The mention that the cursor has just left by answering it.
+  #justAnswered = null;
 
   /** `onLeave` is called when Enter is pressed with nothing left to answer. */
   constructor(work, view, onLeave) {
-    Object.assign(this, { work, view, onLeave, lastAnswered: null });
+    Object.assign(this, { work, view, onLeave });
     view.draw(work);
     this.go(work.nextOpen() ?? work.mentions.find((mention) => mention.problem) ?? work.mentions[0]);
   }
@@ -27,19 +31,28 @@ export class Editor {
     return this.work.byId.get(this.currentId);
   }
 
-  say(textContent, className = "problem") {
+  notify(textContent, className = "problem") {
     Object.assign(byId("notice"), { textContent, className });
   }
 
-  go(mention) {
+  go(mention, justAnswered = null) {
     this.currentId = mention?.id;
+    this.#justAnswered = justAnswered;
     this.#mode = "search";
     this.#search = null;
     Object.assign(this.#query, { value: "", placeholder: PROMPTS.search }).blur();
-    this.say("");
+    byId("cancel").hidden = true;
+    this.notify("");
     drawCurrent(this.work, mention);
+    const source = this.#answerToSpread();
+    const { mentions = [], spans = [] } = source ? sameString(this.work, source, false) : {};
+    drawSameString(this.work, source, mentions.length + spans.length);
     this.#offer(choicesFor(this.work, mention));
     this.view.mark(mention);
+  }
+
+  cancel() {
+    this.go(this.current, this.#justAnswered);
   }
 
   /** Clicking again where mentions nest goes outwards. */
@@ -50,12 +63,12 @@ export class Editor {
   step(by) {
     const at = this.work.mentions.indexOf(this.current);
     const ahead = by > 0 ? this.work.mentions.slice(at + 1) : this.work.mentions.slice(0, at).reverse();
-    this.go(ahead.find((mention) => !this.work.isExcluded(mention)) ?? this.current);
+    this.go(ahead.find((mention) => mention.opinions || !this.work.isExcluded(mention)) ?? this.current);
   }
 
-  #offer({ choices, selected }, moved = false) {
-    Object.assign(this, { choices, selected, moved });
-    drawChoices(this.work, choices, selected, (choice) => this.pick(choice));
+  #offer({ choices, selected }, isHighlightMoved = false) {
+    Object.assign(this, { choices, selected, isHighlightMoved });
+    drawChoices(this.work, choices, selected, (choice) => this.pick(choice, { stay: true }));
   }
 
   highlight(by) {
@@ -63,64 +76,70 @@ export class Editor {
     this.#offer({ choices: this.choices, selected }, true);
   }
 
-  /** Nothing more is taken while a save has failed, so that no more work is at risk. */
+  /** Nothing more is taken while a save has failed, so that no more work is at risk. A key tries it again. */
+  #isBlocked() {
+    const { saver } = this.work;
+    if (!saver.failure) return false;
+    this.notify(say("That was not taken, because earlier changes were not saved."));
+    if (!saver.isRefused) saver.flush();
+    return true;
+  }
+
   #change(changes) {
-    if (this.work.saver.failure) return false;
+    if (this.#isBlocked()) return false;
     this.work.change(changes);
     this.view.update();
     return true;
   }
 
-  /** A type that was only proposed goes with the proposed article, so another article brings its own. */
-  #typeWith(mention, link) {
-    const own = this.work.articles.get(link.title)?.type;
-    const isOverruled = !mention.stored && link.title !== mention.suggestion.title;
-    return isOverruled && this.work.types.get(own)?.excluded === false ? own : mention.type;
-  }
-
-  pick(choice) {
-    const mention = this.current;
+  /** A key goes on to the next open mention. A click stays, so that the buttons then act on what was clicked. */
+  pick(choice, { stay = false } = {}) {
+    const { work, current: mention } = this;
     if (!mention || !choice) return;
-    if (choice.refusal) return this.say(choice.refusal);
+    if (choice.refusal) return this.notify(choice.refusal);
     if (choice.remove) return this.remove();
-    if (!choice.link) return this.#reshape({ type: choice.type });
-    if (this.work.isExcluded(mention)) return this.say(`${mention.type} is never linked. T changes the type.`);
-    const type = choice.type ?? this.#typeWith(mention, choice.link);
-    if (!this.#change([[mention, { ...mention, link: choice.link, type, problem: null }]])) return;
-    this.lastAnswered = mention.id;
-    this.go(this.work.nextOpen(mention) ?? this.current);
+    const isOpinion = this.#mode !== "type" && choice.type;
+    if (!choice.link && !(isOpinion && work.isExcluded(choice))) return this.#reshape({ type: choice.type, typedByHand: true });
+    if (!choice.type && work.isExcluded(mention)) return this.notify(say("{type} is never linked. T changes the type.", { type: typeName(mention.type) }));
+    const { link = null } = choice;
+    const answered = { ...mention, link, type: choice.type ?? typeWith(work, mention, link), problem: link === mention.link ? mention.problem : null };
+    if (!this.#change([[mention, answered]])) return;
+    this.go((!stay && work.nextOpen(mention)) || this.current, mention.id);
   }
 
   accept() {
-    if (!this.moved && !(this.current && this.work.isOpen(this.current))) {
+    if (!this.isHighlightMoved && !(this.current && this.work.isOpen(this.current))) {
       const next = this.work.nextOpen(this.current);
-      return next ? this.go(next) : this.onLeave();
+      return next ? this.go(next) : this.#isBlocked() || this.onLeave();
     }
-    if (this.selected < 0) return this.say("Nothing is proposed: pick a number, search, or mark it NIL.");
-    this.pick(this.choices[this.selected]);
+    if (this.selected < 0) return this.notify(say("Nothing is proposed: pick a number, search, or mark it NIL."));
+    return this.pick(this.choices[this.selected]);
   }
 
-  markNil() {
-    this.pick({ link: NIL });
+  markNil(options) {
+    this.pick({ link: NIL }, options);
   }
 
-  /** Spread the current mention's answer, or the one just given if this one is still open. */
-  spread(overwrite) {
+  #answerToSpread() {
+    return [this.current, this.work.byId.get(this.#justAnswered)].find((m) => m && this.work.isAnswered(m) && !this.work.isExcluded(m));
+  }
+
+  /** Give the answer that the panel names to the other occurrences of its string. */
+  spread(replacing) {
     const { work } = this;
-    const source = this.current?.link ? this.current : work.byId.get(this.lastAnswered);
-    if (!source?.link) return this.say("Answer a mention first. A then gives its answer to the same string.");
-    const text = work.textOf(source);
-    const differs = (m) => !m.link || (overwrite && !(sameLink(m.link, source.link) && m.link.section === source.link.section));
-    const others = work.mentions.filter((m) => differs(m) && !work.isExcluded(m) && work.textOf(m) === text);
-    // A span that is only proposed has only a proposed type, so the person's type goes with the link.
-    const answered = (m) => ({ ...m, link: source.link, type: m.stored ? m.type : source.type, problem: source.problem });
-    if (others.length && !this.#change(others.map((m) => [m, answered(m)]))) return;
-    this.go(work.isOpen(this.current) ? this.current : (work.nextOpen(this.current) ?? this.current));
-    this.say(`${text} → ${describeLink(source.link)}: ${others.length} more`, "");
+    const source = this.#answerToSpread();
+    if (!source) return this.notify(say("Answer a mention first. A then gives its answer to the same string."));
+    const { mentions, spans } = sameString(work, source, replacing);
+    const answered = (m) => ({ ...m, link: source.link, type: typeFrom(work, source, m), problem: source.problem });
+    const added = spans.map((span) => work.newMention(span, source.type, source.suggestion));
+    const changes = [...mentions.map((m) => [m, answered(m)]), ...added.map((m) => [null, answered(m)])];
+    if (changes.length && !this.#change(changes)) return;
+    this.go(work.isOpen(this.current) ? this.current : (work.nextOpen(this.current) ?? this.current), source.id);
+    this.notify(say("{text} → {link}: {count} more", { text: work.textOf(source), link: describeLink(source.link), count: changes.length }), "");
   }
 
   undo() {
-    const step = !this.work.saver.failure && this.work.undo();
+    const step = !this.#isBlocked() && this.work.undo();
     if (!step) return;
     this.view.update();
     const [before, after] = step[0];
@@ -129,14 +148,14 @@ export class Editor {
 
   remove() {
     const mention = this.current;
-    if (mention?.referred) return this.say("A note or a relation refers to this mention, so it cannot be deleted here.");
+    if (mention?.referred) return this.notify(say("A note or a relation refers to this mention, so it cannot be deleted here."));
     if (mention && this.#change([[mention, null]])) this.go(this.work.nextOpen(mention) ?? this.work.mentions[0]);
   }
 
-  #isFree({ start, end }) {
-    const taken = this.work.mentions.some((mention) => mention.start === start && mention.end === end);
-    if (taken) this.say("There is a mention with that span already.");
-    return !taken;
+  #isFree(span) {
+    const isTaken = this.work.mentions.some((mention) => sameSpan(mention, span));
+    if (isTaken) this.notify(say("There is a mention with that span already."));
+    return !isTaken;
   }
 
   async #suggest({ start, end, type }) {
@@ -147,13 +166,13 @@ export class Editor {
 
   async add() {
     const span = this.view.selection();
-    if (!span) return this.say("Select the mention's text first.");
-    const suggestion = await this.#suggest({ ...span, type: "Entity" });
+    if (!span) return this.notify(say("Select the mention's text first."));
+    const suggestion = await this.#suggest({ ...span, type: UNTYPED });
     if (this.view.work !== this.work || !this.#isFree(span)) return;
-    const id = `T${this.work.nextNumber++}`;
-    const mention = { id, ...span, fragments: [[span.start, span.end]], type: suggestion.type ?? "Entity", link: null, suggestion };
+    const mention = this.work.newMention(span, suggestion.type ?? UNTYPED, suggestion);
     if (!this.#change([[null, mention]])) return;
-    this.go(this.work.byId.get(id));
+    getSelection().removeAllRanges();
+    this.go(this.work.byId.get(mention.id));
     if (!suggestion.type) this.ask("type");
   }
 
@@ -163,38 +182,53 @@ export class Editor {
     const mention = this.current;
     this.go(mention);
     mention.suggestion = await this.#suggest(mention);
-    const isUntouched = this.view.work === this.work && this.current === mention && !this.moved;
+    const isUntouched = this.view.work === this.work && this.current === mention && !this.isHighlightMoved;
     if (isUntouched && document.activeElement !== this.#query) this.go(mention);
   }
 
-  resize(span = this.view.selection()) {
-    if (!span) return this.say("Select the mention's new text first.");
-    const fits = 0 <= span.start && span.start < span.end && span.end <= this.work.characters.length;
-    if (this.current && fits && this.#isFree(span)) return this.#reshape({ ...span, fragments: [[span.start, span.end]] });
+  #moveTo(span) {
+    if (span.start < span.end && this.#isFree(span)) return this.#reshape({ ...span, fragments: [[span.start, span.end]] });
   }
 
-  nudge(start, end) {
-    return this.current && this.resize({ start: this.current.start + start, end: this.current.end + end });
+  /** Fit the selection to the mention that it touches: the current one if it does, else the only one. */
+  resize() {
+    const span = this.view.selection();
+    if (!span) return this.notify(say("Select the mention's new text first."));
+    const touched = this.work.mentions.filter((mention) => overlap(mention, span));
+    const mention = touched.includes(this.current) ? this.current : touched.length === 1 && touched[0];
+    if (!mention) return this.notify(say("Select text that overlaps the mention to resize. M adds a new mention."));
+    getSelection().removeAllRanges();
+    this.go(mention);
+    return this.#moveTo(span);
+  }
+
+  nudge(startBy, endBy) {
+    const { current, work } = this;
+    const span = current && { start: work.text.step(current.start, startBy), end: work.text.step(current.end, endBy) };
+    return span && !sameSpan(span, current) && this.#moveTo(span);
   }
 
   /** Put the cursor in the box, to search, to name a type, or to name a section of the highlighted article. */
   ask(mode) {
     if (!this.current) return;
-    this.article = this.choices[this.selected]?.link;
-    if (mode === "section" && (!this.article || isNil(this.article))) return this.say("Highlight an article first, with ↑ and ↓.");
+    this.article = this.choices[this.selected];
+    const link = this.article?.link;
+    if (mode === "section" && (!link || isNil(link))) return this.notify(say("Highlight an article first, with ↑ and ↓."));
     this.#mode = mode;
-    Object.assign(this.#query, { value: "", placeholder: PROMPTS[mode] }).focus();
+    Object.assign(this.#query, { value: (mode === "section" && link.section) || "", placeholder: PROMPTS[mode] }).focus();
+    this.#query.select();
     return this.typed();
   }
 
   async typed() {
     const query = this.#query.value.trim();
     this.#search = null;
-    this.say("");
+    this.notify("");
+    byId("cancel").hidden = false;
     if (this.#mode === "type") return this.#offer({ choices: typeChoices(this.work, query), selected: 0 }, true);
     if (this.#mode === "section") {
-      const link = { ...this.article, section: query.replace(/^#+/, "") || null };
-      return this.#offer({ choices: [{ label: describeLink(link), link }], selected: 0 }, true);
+      const link = { ...this.article.link, section: query.replace(/^#+/, "") || null };
+      return this.#offer({ choices: [{ ...this.article, label: describeLink(link), link }], selected: 0 }, true);
     }
     if (!query) return this.#offer(choicesFor(this.work, this.current));
     const search = (this.#search = call("search", { query }));
@@ -202,7 +236,7 @@ export class Editor {
     if (search !== this.#search || this.view.work !== this.work) return;
     this.work.learn(articles);
     this.#offer({ choices: articles.map(articleChoice), selected: 0 }, true);
-    if (!articles.length) this.say("No article has that name.");
+    if (!articles.length) this.notify(say("No article has that name."));
   }
 
   /** Enter in the box takes the highlighted result of what is typed now, not of an earlier search. */

@@ -1,15 +1,16 @@
 // The side panel: the current mention, and the choices for it.
 // A choice has a label, and a `link`, a `type` or both that picking it gives the mention; or `remove`; or a `refusal`.
 
-import { byId, coloured, element, fill } from "./dom.js";
-import { NIL, describeLink, isNil, sameLink } from "./work.js";
+import { byId, coloured, element, fill } from "../shared/dom.js";
+import { japaneseTypes, say, typeName } from "../shared/language.js";
+import { NIL, describeLink, isNil, isReached, sameAnswer, sameArticle } from "./work.js";
 
-const NIL_CHOICE = { label: "NIL", lead: "No article fits.", link: NIL, key: "N" };
+const NIL_CHOICE = { label: "NIL", lead: say("No article fits."), link: NIL, key: "N" };
 
 export function articleChoice(article) {
   const { title, type, page_id, lead, url, disambiguation } = article;
-  const refusal = disambiguation && `${title} is a disambiguation page: link one of the articles that it lists.`;
-  return { label: title, badge: disambiguation ? "disambiguation" : type, lead, url, refusal, link: { ...NIL, title, page_id } };
+  const refusal = disambiguation && say("{title} is a disambiguation page: link one of the articles that it lists.", { title });
+  return { label: title, badge: disambiguation ? say("disambiguation") : type, lead, url, refusal, link: { ...NIL, title, page_id } };
 }
 
 function linkChoice(work, link) {
@@ -18,55 +19,60 @@ function linkChoice(work, link) {
 }
 
 function opinionChoice(work, { person, type, link }) {
-  if (!type) return { label: "No mention here", note: person, remove: true };
-  return { ...(link ? linkChoice(work, link) : { label: "Not answered" }), badge: type, type, note: person };
+  if (!type) return { label: say("No mention here"), note: person, remove: true };
+  const unlinked = { label: work.isExcluded({ type }) ? say("never linked") : say("Not answered") };
+  return { ...(link ? linkChoice(work, link) : unlinked), badge: type, type, note: person };
 }
 
 /** A mention's choices, and which of them Enter takes: its answer, else the proposal, else none (-1). */
 export function choicesFor(work, mention) {
-  if (!mention || work.isExcluded(mention)) return { choices: [], selected: -1 };
-  const { candidates, title: proposed } = mention.suggestion ?? { candidates: [] };
-  const opinions = (mention.opinions ?? []).map((opinion) => opinionChoice(work, opinion));
+  const opinions = (mention?.opinions ?? []).map((opinion) => opinionChoice(work, opinion));
+  if (!mention || work.isExcluded(mention)) return { choices: opinions, selected: -1 };
+  const { link, suggestion } = mention;
   const choices = [...opinions];
-  for (const [title, confidence] of candidates) {
+  for (const [title, confidence] of suggestion?.candidates ?? []) {
     const choice = work.articles.has(title) && articleChoice(work.articles.get(title));
-    if (!choice || opinions.some(({ link }) => link && sameLink(link, choice.link))) continue;
-    choices.push({ ...choice, note: confidence === null ? "" : `${Math.round(100 * confidence)}%` });
+    if (!choice || opinions.some((opinion) => opinion.link && sameArticle(opinion.link, choice.link))) continue;
+    // The mention's own link may say more than the article, such as its section.
+    const own = link && sameArticle(link, choice.link) && { link, label: describeLink(link) };
+    choices.push({ ...choice, ...own, note: confidence === null ? "" : `${Math.round(100 * confidence)}%` });
   }
-  const find = (link) => choices.findIndex((choice) => choice.link && sameLink(choice.link, link));
-  if (mention.link && !isNil(mention.link) && find(mention.link) < 0) choices.unshift(linkChoice(work, mention.link));
   choices.push(NIL_CHOICE);
-  if (mention.link) return { choices, selected: find(mention.link) };
-  const isProposed = mention.suggestion && work.stateOf(mention) === "proposed";
-  return { choices, selected: isProposed ? find({ ...NIL, title: proposed }) : -1 };
+  const isOwn = (choice) => choice.link && sameAnswer(choice.link, link) && (choice.type ?? mention.type) === mention.type;
+  if (link && !choices.some(isOwn)) choices.unshift(linkChoice(work, link));
+  if (link) return { choices, selected: choices.findIndex(isOwn) };
+  const isProposed = suggestion && !work.isBlind && !mention.disputed;
+  return { choices, selected: isProposed ? choices.findIndex((choice) => choice.link?.title === suggestion.title) : -1 };
 }
 
 export function typeChoices(work, query) {
   const wanted = query.normalize("NFKC").trim().toLowerCase().replaceAll(" ", "_");
-  const rank = ([name, { japanese }]) => {
-    const names = [name.toLowerCase(), japanese.toLowerCase()];
+  const namesOf = (type) => [type, japaneseTypes.get(type) ?? ""];
+  const rank = (type) => {
+    const names = namesOf(type).map((name) => name.toLowerCase());
     return [names.includes(wanted), names.some((n) => n.startsWith(wanted)), names.some((n) => n.includes(wanted))].indexOf(true);
   };
-  const found = [...work.types].filter((type) => rank(type) >= 0).sort((a, b) => rank(a) - rank(b));
-  return found.map(([type, { japanese }]) => ({ label: type, badge: japanese, colour: work.colourOf(type), type }));
+  const found = [...work.types.keys()].filter((type) => rank(type) >= 0).sort((a, b) => rank(a) - rank(b));
+  return found.map((type) => ({ label: typeName(type), note: namesOf(type).find((name) => name !== typeName(type)), type }));
 }
 
-const badge = (text, colour) => text && coloured(element("span", { className: "badge" }, text), colour);
+const badge = (work, type) => type && coloured(element("span", { className: "badge", title: type }, typeName(type)), work.colourOf(type));
 
-export function drawChoices(work, choices, selected, onPick) {
+/** Keys are shown only where they pick: while the cursor is in the box, they type. */
+export function drawChoices(work, choices, selected, onClick) {
   const rows = choices.map((choice, index) => {
-    const outward = { href: choice.url, target: "_blank", rel: "noreferrer", title: "Read the article", onclick: (event) => event.stopPropagation() };
+    const outward = { href: choice.url, target: "_blank", rel: "noreferrer", title: say("Read the article"), onclick: (event) => event.stopPropagation() };
     const heading = element(
       "div",
       {},
       element("b", {}, choice.label),
-      badge(choice.badge, choice.colour ?? work.colourOf(choice.badge)),
+      badge(work, choice.badge),
       /^https?:/.test(choice.url) && element("a", outward, "↗"),
       element("small", {}, choice.note),
     );
     const state = { ariaSelected: String(index === selected), ariaDisabled: String(Boolean(choice.refusal)) };
     const key = element("kbd", {}, choice.key ?? (index < 9 ? String(index + 1) : "·"));
-    const properties = { className: "choice", role: "option", ...state, onclick: () => onPick(choice) };
+    const properties = { className: "choice", role: "option", ...state, onclick: (event) => event.detail < 2 && onClick(choice) };
     return element("div", properties, key, heading, choice.lead && element("p", {}, choice.lead));
   });
   fill(byId("choices"), rows);
@@ -74,24 +80,30 @@ export function drawChoices(work, choices, selected, onPick) {
 }
 
 function stateLine(work, mention) {
-  const state = work.stateOf(mention);
-  if (state === "linked") return `Linked to ${describeLink(mention.link)}`;
+  const link = mention.link && describeLink(mention.link);
   return {
-    nil: "Marked NIL",
-    excluded: "Mentions of this type are never linked",
-    disputed: "The annotators disagree: pick an answer",
-    proposed: "Proposed, and not saved until you confirm it",
-    open: "Not answered yet",
-  }[state];
+    linked: say("Linked to {link}", { link }),
+    nil: say("Marked NIL"),
+    excluded: say("Mentions of this type are never linked"),
+    disputed: mention.contradicted ? say("Somebody has answered otherwise since this was settled") : say("The annotators disagree: pick an answer"),
+    imported: say("The document came with {link}: confirm it, or pick another", { link }),
+    proposed: mention.given || work.isSettling ? say("Not answered yet") : say("Proposed, and not saved until you confirm it"),
+    open: isReached(mention) ? say("The span and type are saved, and it still needs an answer") : say("Not answered yet"),
+  }[work.lookOf(mention)];
 }
 
 export function drawCurrent(work, mention) {
-  const isFinished = work.mentions.length && !work.progress().open;
   fill(byId("current"), [
     mention && element("h1", {}, work.textOf(mention)),
-    mention && badge(mention.type, work.colourOf(mention.type)),
-    element("p", {}, mention ? stateLine(work, mention) : "To add a mention, select its text and press M."),
-    mention?.problem && element("p", { className: "problem" }, mention.problem),
-    isFinished && element("p", {}, "Nothing is open here. Enter goes to the next document."),
+    mention && badge(work, mention.type),
+    element("p", {}, mention ? stateLine(work, mention) : say("To add a mention, select its text and press M.")),
+    mention?.problem && element("p", { className: "problem" }, say(mention.problem.fate, mention.problem)),
+    !work.progress().open && element("p", {}, say("Nothing is open here. Enter finishes the document.")),
   ]);
+}
+
+/** Say which answer A would give, and to how many, since it may be that of the mention before. */
+export function drawSameString(work, source, count) {
+  const values = source && { text: work.textOf(source), link: describeLink(source.link), count };
+  fill(byId("same"), count ? [element("kbd", {}, "A"), say("{text} → {link} for {count} more", values)] : []);
 }

@@ -1,16 +1,11 @@
 // Calls to the server, and the queue that saves edits in order.
 
-export async function call(route, parameters = {}, body = undefined) {
-  const post = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  let response;
-  try {
-    response = await fetch(`api/${route}?${new URLSearchParams(parameters)}`, post);
-  } catch {
-    throw new Error("the server cannot be reached");
-  }
-  if (response.ok) return response.json();
-  const { detail } = await response.json().catch(() => ({ detail: `the server answered ${response.status}` }));
-  throw Object.assign(new Error(detail), { refused: response.status === 409 || response.status === 422 });
+import { request } from "../shared/request.js";
+
+const SECONDS_TO_SAVE = 15;
+
+export async function call(route, parameters = {}, options = {}) {
+  return JSON.parse(await request(`api/${route}?${new URLSearchParams(parameters)}`, options));
 }
 
 /** Keys do not wait for the disk: edits queue here, and count as saved only once the server says so. */
@@ -18,9 +13,16 @@ export class Saver {
   pending = [];
   failure = null;
   #sending = null;
+  #batch = null;
 
-  constructor(place, version, onChange) {
-    Object.assign(this, { place, version, onChange });
+  /** `saved` is the version and the progress that are on disk. */
+  constructor(place, saved, onChange) {
+    Object.assign(this, { place, saved, onChange });
+  }
+
+  /** Whether the server will never take what is pending. */
+  get isRefused() {
+    return [409, 422].includes(this.failure?.status);
   }
 
   add(edit) {
@@ -29,22 +31,25 @@ export class Saver {
   }
 
   /** Send all that is pending. Resolves to whether it was saved. */
-  flush() {
-    this.#sending ??= this.#send().finally(() => (this.#sending = null));
-    return this.#sending;
+  async flush() {
+    while (this.pending.length) {
+      this.#sending ??= this.#send().finally(() => (this.#sending = null));
+      if (!(await this.#sending)) return false;
+    }
+    return true;
   }
 
   async #send() {
     this.failure = null;
-    while (this.pending.length && !this.failure) {
-      this.onChange();
-      const edits = [...this.pending];
-      try {
-        this.version = (await call("document", this.place, { version: this.version, edits })).version;
-        this.pending.splice(0, edits.length);
-      } catch (error) {
-        this.failure = error;
-      }
+    this.onChange();
+    // A batch that failed is sent again unchanged, so that the server knows it if only its reply was lost.
+    this.#batch ??= { version: this.saved.version, edits: [...this.pending] };
+    try {
+      this.saved = await call("document", this.place, { body: this.#batch, seconds: SECONDS_TO_SAVE });
+      this.pending.splice(0, this.#batch.edits.length);
+      this.#batch = null;
+    } catch (error) {
+      this.failure = error;
     }
     this.onChange();
     return !this.failure;

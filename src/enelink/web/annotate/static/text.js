@@ -1,6 +1,6 @@
 // The text with its mentions, which may nest or cross.
 
-import { coloured, element, fill } from "./dom.js";
+import { coloured, element, fill } from "../shared/dom.js";
 
 export class TextView {
   constructor(root, onPick) {
@@ -13,7 +13,7 @@ export class TextView {
 
   /** Each line is a block of its own, so that a change to one leaves the others' layout alone. */
   draw(work) {
-    const lineEnds = work.characters.flatMap((character, at) => (character === "\n" ? [at + 1] : []));
+    const lineEnds = work.text.all.flatMap((character, at) => (character === "\n" ? [at + 1] : []));
     const blocks = new Map([0, ...lineEnds].map((start) => [start, element("div")]));
     Object.assign(this, { work, blocks, pieces: new Map(), marked: [] });
     fill(this.root, blocks.values());
@@ -24,7 +24,7 @@ export class TextView {
   update() {
     const { work, blocks } = this;
     const edges = work.mentions.flatMap((mention) => [mention.start, mention.end]);
-    const cuts = Uint32Array.from(new Set([...blocks.keys(), work.characters.length, ...edges])).sort();
+    const cuts = Uint32Array.from(new Set([...blocks.keys(), work.text.all.length, ...edges])).sort();
     const unused = new Map([...this.pieces.values()].map((piece) => [piece.key, piece]));
     this.nodesOf = new Map(work.mentions.map((mention) => [mention.id, []]));
     let over = [];
@@ -51,7 +51,7 @@ export class TextView {
   /** A piece looks like the shortest mention over it. */
   #paint(piece, mention) {
     piece.shown = mention;
-    piece.node.className = mention ? `mention ${this.work.stateOf(mention)}${mention.problem ? " problem" : ""}` : "";
+    piece.node.className = mention ? `mention ${this.work.lookOf(mention)}${mention.problem ? " problem" : ""}` : "";
     coloured(piece.node, this.work.colourOf(mention?.type));
   }
 
@@ -67,7 +67,7 @@ export class TextView {
     const selection = getSelection();
     if (selection.isCollapsed || !selection.getRangeAt(0).intersectsNode(this.root)) return null;
     const range = selection.getRangeAt(0);
-    const characters = this.work.characters;
+    const characters = this.work.text.all;
     const offset = (node, within) => {
       const before = document.createRange();
       before.selectNodeContents(this.root);
