@@ -1,7 +1,7 @@
 """The pieces of a self-contained HTML page. They take plain text, and escape it."""
 
 import base64
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import NamedTuple
 
@@ -21,10 +21,18 @@ def paragraph(text: str) -> str:
     return f"<p>{escape(text)}</p>"
 
 
-def figure(svg: bytes, description: str) -> str:
+def figure(draw: Callable[[bool], bytes], description: str) -> str:
+    """`draw` gives an SVG, for a narrow screen or not. Shrinking the wide one would make its labels too small."""
+    narrow, wide = (f"data:image/svg+xml;base64,{base64.b64encode(draw(n)).decode()}" for n in (True, False))
     return (
-        f'<img src="data:image/svg+xml;base64,{base64.b64encode(svg).decode()}" alt="{escape(description)}">'
+        f'<picture><source media="(max-width: 40rem)" srcset="{narrow}">'
+        f'<img src="{wide}" alt="{escape(description)}"></picture>'
     )
+
+
+def _breakable(text: str) -> str:
+    """A type's long name may go on to another line after an underscore."""
+    return escape(text).replace("_", "_<wbr>")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, words: Sequence[int] = (0,)) -> str:
@@ -33,7 +41,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, words: Sequen
     def line(tag: str, cells: Sequence[str]) -> str:
         kinds = ("words" if place in words else "number" for place in range(len(cells)))
         marked = (
-            f'<{tag} class="{kind}">{escape(cell)}</{tag}>' for kind, cell in zip(kinds, cells, strict=True)
+            f'<{tag} class="{kind}">{_breakable(cell)}</{tag}>' for kind, cell in zip(kinds, cells, strict=True)
         )
         return f"<tr>{''.join(marked)}</tr>\n"
 

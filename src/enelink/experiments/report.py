@@ -1,5 +1,7 @@
 """The results as one HTML page, each experiment beside the paper's figures."""
 
+from collections.abc import Mapping
+from functools import partial
 from statistics import median
 
 from enelink.classify.paper_features import GROUPS
@@ -27,7 +29,12 @@ def _score(score: float | None) -> str:
 
 
 def _described(group: str, results: Results) -> str:
-    return GROUPS[group] + (" (no data)" if group in results.empty_groups else "")
+    return GROUPS[group] + (f" ({plots.NO_DATA})" if group in results.empty_groups else "")
+
+
+def _measured(by_group: Mapping[str, float], results: Results) -> dict[str, float | None]:
+    """A run with a feature that has no values says nothing about that feature."""
+    return {group: None if group in results.empty_groups else value for group, value in by_group.items()}
 
 
 def headline(results: Results) -> list[tuple[str, str, str]]:
@@ -84,20 +91,21 @@ def _labelled(results: Results) -> Section:
         )
         for rank, (name, count) in enumerate(labelled.types.items(), 1)
     ]
-    plot = figure(plots.ranks(results), "Share of the labelled titles by the rank of their type")
+    plot = figure(partial(plots.ranks, results), "Share of the labelled titles by the rank of their type")
     listed = long_table(["Rank", "Type", "Titles", "Share", "The paper"], rows, words=[1])
     return Section("The labelled titles", [paragraph(text), plot, listed])
 
 
 def _with_t1(results: Results) -> Section:
-    ours, theirs = results.with_t1, _PAPER["with_t1"]
+    ours, theirs = _measured(results.with_t1, results), _PAPER["with_t1"]
     text = "The accuracy with the title's words (T1) and one more feature."
     if results.empty_groups:
         text += f" No labelled title has any value for {', '.join(results.empty_groups)}."
     rows = [
         (group, _described(group, results), _percent(ours[group]), _percent(theirs[group])) for group in ours
     ]
-    plot = figure(plots.bars(ours, theirs, "Feature added to T1", "Accuracy (%)"), "Accuracy of each feature")
+    draw = partial(plots.bars, ours, theirs, ("Feature added to T1", "Accuracy (%)"))
+    plot = figure(draw, "Accuracy of each feature")
     listed = table(["Id", "Feature", "Accuracy", "The paper"], rows, words=[0, 1])
     return Section("Each feature with T1", [paragraph(text), plot, listed])
 
@@ -132,8 +140,8 @@ def _selection(results: Results) -> Section:
 
 
 def _leave_one_out(results: Results) -> Section:
-    ranked = sorted(results.leave_one_out.items(), key=lambda pair: pair[1])
-    drops = {group: results.best_features - accuracy for group, accuracy in ranked}
+    ranked = dict(sorted(results.leave_one_out.items(), key=lambda pair: pair[1]))
+    drops = _measured({group: results.best_features - left for group, left in ranked.items()}, results)
     text = (
         f"The points lost from {_percent(results.best_features)} when one selected feature is left out. "
         "A negative drop means that the test titles did better without it."
@@ -146,9 +154,10 @@ def _leave_one_out(results: Results) -> Section:
             _points(drops[group]),
             _points(_PAPER["drops"].get(group)),
         )
-        for group, left in ranked
+        for group, left in _measured(ranked, results).items()
     ]
-    plot = figure(plots.bars(drops, _PAPER["drops"], "Feature left out", "Drop (points)"), "Drop in accuracy")
+    draw = partial(plots.bars, drops, _PAPER["drops"], ("Feature left out", "Drop (points)"))
+    plot = figure(draw, "Drop in accuracy")
     listed = table(["Id", "Feature", "Accuracy without", "Drop", "The paper's drop"], rows, words=[0, 1])
     return Section("Leaving one feature out", [paragraph(text), plot, folded("The figures", listed)])
 
@@ -200,7 +209,7 @@ def _learning_curve(results: Results) -> Section:
     rows = [
         (f"{size:,}", _percent(ours.get(size)), _percent(theirs.get(size))) for size in sorted(ours | theirs)
     ]
-    plot = figure(plots.learning_curve(results), "Accuracy by the number of training titles")
+    plot = figure(partial(plots.learning_curve, results), "Accuracy by the number of training titles")
     listed = table(["Training titles", "Accuracy", "The paper"], rows, words=[])
     text = "The same test titles, with more and more of the training titles."
     return Section("Learning curve", [paragraph(text), plot, folded("The figures", listed)])
@@ -214,7 +223,7 @@ def _thresholds(results: Results) -> Section:
     rows = [
         (f"{at.threshold:.2f}", _percent(at.accuracy), _percent(at.coverage)) for at in results.thresholds
     ]
-    plot = figure(plots.thresholds(results), "Accuracy and coverage by threshold")
+    plot = figure(partial(plots.thresholds, results), "Accuracy and coverage by threshold")
     listed = table(["Threshold", "Accuracy", "Coverage"], rows, words=[])
     return Section(
         "Accuracy and coverage by threshold", [paragraph(text), plot, folded("The figures", listed)]

@@ -42,7 +42,8 @@ export class Work {
     this.types = new Map(Object.entries({ ...project.types, ...record.types }));
     this.articles = new Map();
     // A settled mention is disputed again once somebody has contradicted it.
-    const mentions = record.mentions.map((mention) => ({ ...mention, contradicted: mention.disputed && isReached(mention) }));
+    const wasSettled = (mention) => isReached(mention) && (mention.link || mention.state === "removed" || !mention.people_differ || this.isExcluded(mention));
+    const mentions = record.mentions.map((mention) => ({ ...mention, contradicted: mention.disputed && Boolean(wasSettled(mention)) }));
     this.byId = new Map(mentions.map((mention) => [mention.id, mention]));
     this.rejected = record.rejected.map(([start, end]) => ({ start, end }));
     Object.assign(this, { isBlind: project.blind, isPlain: record.plain, isSettling, saver, nextNumber: record.next_number });
