@@ -73,3 +73,26 @@ def pytest_collection_finish(session):
     }
     if left_out := sorted(with_tests - collected):
         raise pytest.UsageError(f"these files' tests are not collected: {', '.join(map(str, left_out))}")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--browser", choices=["chromium", "firefox"], default="chromium", help="for the pages")
+
+
+@pytest.fixture(scope="module")
+def browser(request):
+    from browsers import launch
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright, launch(playwright, request.config.getoption("browser")) as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    """An error that the page's scripts do not catch fails the test."""
+    errors = []
+    with browser.new_context() as context:
+        context.on("weberror", lambda error: errors.append(error.error))
+        yield context.new_page()
+    assert errors == []

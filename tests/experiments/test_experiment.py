@@ -9,10 +9,11 @@ from pathlib import Path
 
 import lxml.html
 import pytest
+from browsers import PHONE, overflows
 from dumps import write_dump
 
 from enelink.errors import EnelinkError
-from enelink.experiments import Study, run, to_html
+from enelink.experiments import Study, plots, run, to_html
 from enelink.experiments.trials import Split, Trials
 
 CATEGORIES = {"River": "日本の河川", "Movie": "日本の映画", "Company": "日本の企業"}
@@ -88,6 +89,39 @@ def test_the_report_stands_alone_and_keeps_names_as_text(results):
     assert all(link.startswith(("#", "data:")) for link in page.xpath("//@src | //@href"))
     assert (len(page.xpath("//section")), len(page.xpath("//img[@alt]"))) == (10, 5)
     assert page.xpath("//*[@id='part-2']//tr[td='M19']/td/text()")[2:] == ["100.00%", "72.54%"]
+
+
+def test_the_plots_show_what_the_tables_do(results, monkeypatch):
+    pytest.importorskip("matplotlib")
+    drawn = []
+    monkeypatch.setattr(plots, "_svg", lambda axes, is_narrow: drawn.append(axes) or b"")
+    types = {"River": 40, "City": 30, "Movie": 15, "Person": 5}
+    page = lxml.html.fromstring(to_html(replace(results, labelled=replace(results.labelled, types=types))))
+    ranks, with_t1 = drawn[1], drawn[3]
+    rows = [row.xpath("td/text()") for row in page.xpath("//*[@id='part-1']//tbody/tr")]
+    in_table = [(int(row[0]), row[-1]) for row in rows if row[-1] != "–"]
+    assert (
+        [(x, f"{y:.2f}%") for x, y in ranks.lines[1].get_xydata()]
+        == in_table
+        == [(2, "3.80%"), (4, "18.93%")]
+    )
+    heights = dict(zip(results.with_t1, (bar.get_height() for bar in with_t1.patches), strict=True))
+    assert [group for group, height in heights.items() if not height] == results.empty_groups
+    assert page.xpath("//*[@id='part-2']//tr[td='M20']/td/text()")[2] == "–"
+
+
+@pytest.fixture(scope="module")
+def report_with_long_names(results):
+    pytest.importorskip("matplotlib")
+    return to_html(results).replace(">Company<", ">International_<wbr>Organization<")
+
+
+def test_the_report_can_be_read_on_a_phone(page, report_with_long_names):
+    page.set_viewport_size(PHONE)
+    page.set_content(report_with_long_names.replace("<details>", "<details open>"))
+    assert not overflows(page, "html, .table")
+    scales = page.evaluate("[...document.images].map((image) => image.width / image.naturalWidth)")
+    assert len(scales) == 5 and min(scales) > 0.9
 
 
 def test_the_command_gives_the_same_results_with_workers(study, results, tmp_path):

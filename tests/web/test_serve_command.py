@@ -1,6 +1,5 @@
 """`enelink serve` as a process of its own on a loopback port, and its pages in a browser."""
 
-import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -8,6 +7,7 @@ from contextlib import suppress
 import httpx
 import psutil
 import pytest
+from browsers import launch
 from playwright.sync_api import expect, sync_playwright
 
 import enelink
@@ -37,9 +37,8 @@ def server(entities):
 
 @pytest.fixture(scope="module")
 def page(server):
-    chromium = shutil.which("chromium") or pytest.skip("Chromium is absent")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page = launch(playwright, "chromium").new_page()
         page.problems = []
         page.on("pageerror", lambda error: page.problems.append(error))
 

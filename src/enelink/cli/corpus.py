@@ -44,8 +44,9 @@ def stats(
     suffixes = {".txt": "text", ".json": "json", ".html": "html", ".htm": "html"}
     chosen = destination.choose_format(out, format, suffixes, "text")
     destination.protect_inputs(out, sources)
-    pairs = agreement.agreements_in([source for source in sources if annotators.annotators(source)])
-    corpus = reading.read_annotated(sources, encoding=encoding)
+    # Reading the corpus reports each copy that cannot be read.
+    pairs = agreement.agreements_in([*filter(annotators.annotators, sources)], on_error=lambda _: None)
+    corpus = reading.read_annotated(sources, encoding=encoding, on_error=annotators.carrying_on(sources))
     figures = statistics.describe(corpus, min_mentions=min_mentions, top=top, agreement=pairs)
     if figures.nils and not figures.links:
         print("enelink: this corpus has no links, so every mention counts as NIL", file=sys.stderr)
@@ -72,9 +73,9 @@ def compare(
     """Cohen's kappa for each pair of annotators with documents in common."""
     import orjson
 
-    from enelink.corpus import agreement, report
+    from enelink.corpus import agreement, annotators, report
 
-    pairs = agreement.agreements_in(sources, encoding)
+    pairs = agreement.agreements_in(sources, encoding, annotators.carrying_on(sources))
     if not pairs:
         raise EnelinkError("no two annotators have a document in common: one with the same name and text")
     if format == "json":
@@ -99,7 +100,7 @@ def convert(
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Write a corpus in another format, and say what that format cannot hold."""
-    from enelink.corpus import conversion, destination, neleval, reading
+    from enelink.corpus import annotators, conversion, destination, neleval, reading
 
     destination.protect_inputs(out, [*sources, texts])
     if texts is not None:
@@ -107,7 +108,10 @@ def convert(
     elif input_format == "neleval":
         raise EnelinkError("neleval's files hold no text: name the documents with --texts")
     else:
-        corpus = reading.read_annotated(sources, format=input_format, encoding=encoding, column=column)
+        on_error = annotators.carrying_on(sources)
+        corpus = reading.read_annotated(
+            sources, format=input_format, encoding=encoding, column=column, on_error=on_error
+        )
     announce_losses(format, conversion.convert(corpus, format.value, out))
 
 

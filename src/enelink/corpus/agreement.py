@@ -51,7 +51,7 @@ def _answers(documents: Iterable[Document]) -> _Answers:
 
 
 def _own_answers(own_folder: Path, on_error: OnError) -> _Answers:
-    """The links that a person gave or confirmed, without those that came with a document and were not reached."""
+    """The links that a person gave or confirmed. One that came with a document counts once it is reached."""
     answers: _Answers = {}
     for name in copy_names(own_folder):
         try:
@@ -99,9 +99,11 @@ def agreements(corpora: Mapping[str, Iterable[Document]]) -> list[Agreement]:
     return _compared({name: _answers(documents) for name, documents in corpora.items()})
 
 
-def agreements_in(sources: Sequence[Path], encoding: str = "utf-8", on_error: OnError = None) -> list[Agreement]:
+def agreements_in(
+    sources: Sequence[Path], encoding: str = "utf-8", on_error: OnError = None
+) -> list[Agreement]:
     """As `agreements`, with a file or folder for each person. An annotated folder gives all its people."""
-    answers = {}
+    answers: dict[str, _Answers] = {}
     for source in sources:
         if people := annotators(source):
             prefix = "" if len(sources) == 1 else f"{source}:"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from enelink.corpus.documents import Document, Mention
 from enelink.corpus.standoff import NIL, UNTYPED, Link, Span, Standoff, fragments
+from enelink.corpus.team.copies import Progress
 from enelink.errors import EnelinkError
 
 # Each mention holds a copy of its text, so unbounded overlap would need memory quadratic in the file.
@@ -18,6 +19,8 @@ class Annotated(NamedTuple):
     """A document and where it starts. `unanswered` and `sections` go by position in its mentions.
 
     `states_mentions` is False where the input says nothing of mentions, not even that there are none.
+    `writes_nil` is True where JSON gives a mention a null title, and does not just leave the title out.
+    An annotated folder adds the number of open `disputes`, and the `progress` of each who has begun.
     """
 
     document: Document
@@ -27,6 +30,9 @@ class Annotated(NamedTuple):
     sections: Mapping[int, str] = MappingProxyType({})
     standoff: Standoff | None = None
     states_mentions: bool = True
+    writes_nil: bool = False
+    disputes: int = 0
+    progress: Mapping[str, Progress] = MappingProxyType({})
 
     def answered(self) -> Document:
         """The document without the mentions that nobody has yet linked or marked NIL."""

@@ -5,7 +5,6 @@ disputes somebody has begun to settle.
 """
 
 import hashlib
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +17,7 @@ from enelink.corpus.team.copies import Copy
 from enelink.corpus.team.merging import Consensus, Settlement
 from enelink.corpus.team.originals import answered, originals
 from enelink.corpus.team.storage import CopyFiles
-from enelink.errors import EnelinkError
+from enelink.errors import EnelinkError, notify
 
 SETTLED = "settled"
 
@@ -42,15 +41,10 @@ def inside(folder: Path, path: Path) -> Path:
     return path
 
 
-def warn(problem: object) -> None:
-    """Tell the user of something that does not stop the command."""
-    print(f"enelink: {problem}", file=sys.stderr)
-
-
 def carrying_on(sources: Iterable[Path]) -> OnError:
     """An `on_error` with which one bad file does not hold back the rest of a team's work."""
     is_annotated = any((source / ANNOTATORS).is_dir() for source in sources)
-    return (lambda error: warn(f"skipped: {error}")) if is_annotated else None
+    return (lambda error: notify(f"skipped: {error}")) if is_annotated else None
 
 
 class AnnotatedFolder:
@@ -134,7 +128,7 @@ def with_answers(path: Path, documents: Iterable[Annotated], on_error: OnError) 
     """
     folder = AnnotatedFolder(path, documents)
     for stray in folder.strays:
-        warn(stray)
+        notify(stray)
     read = disputes = 0
     for name, original in folder.originals.items():
         try:
@@ -146,11 +140,14 @@ def with_answers(path: Path, documents: Iterable[Annotated], on_error: OnError) 
             report(error, on_error)
             continue
         if lost_notes:
-            warn(f"{path / name}: notes and relations of deleted mentions are left out: {lost_notes:,}")
+            notify(f"{path / name}: notes and relations of deleted mentions are left out: {lost_notes:,}")
         read, disputes = read + 1, disputes + len(disputed)
         progress = {person: copy.progress for person, copy in copies.items()}
-        yield answered(original, answers)._replace(disputes=len(disputed), progress=progress)
+        states_mentions = original.annotated.states_mentions or bool(copies or answers.marks)
+        yield answered(original, answers)._replace(
+            states_mentions=states_mentions, disputes=len(disputed), progress=progress
+        )
     if not read:
         raise EnelinkError(f"none of the documents in {path} could be read")
     if disputes:
-        warn(f"{path}: {disputes:,} {'dispute is' if disputes == 1 else 'disputes are'} open")
+        notify(f"{path}: {disputes:,} {'dispute is' if disputes == 1 else 'disputes are'} open")

@@ -214,9 +214,10 @@ def read_jsonl(
             report(located(path, number, error), on_error)
             continue
         mentions = record.get("mentions")
+        writes_nil = type(mentions) is list and any(m.get("title", "") is None for m in mentions)
         if mentions and any("answered" in m or "section" in m for m in mentions):
             unanswered = frozenset(index for index, m in enumerate(mentions) if m.get("answered") is False)
             sections = {index: m["section"] for index, m in enumerate(mentions) if m.get("section")}
-            yield Annotated(document, path, number, unanswered, sections)
+            yield Annotated(document, path, number, unanswered, sections, writes_nil=writes_nil)
         else:
-            yield Annotated(document, path, number, states_mentions=states_mentions(record))
+            yield Annotated(document, path, number, states_mentions=states_mentions(record), writes_nil=writes_nil)

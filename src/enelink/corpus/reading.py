@@ -52,8 +52,8 @@ def suffix_format(path: Path) -> str | None:
 def files_in(folder: Path) -> list[Path]:
     """The files under a folder that have a known suffix, by name, with one path for a brat pair.
 
-    Other files are counted in a notice. Hidden files, brat's settings and the annotators' copies of the
-    folder's own documents are left out without one.
+    Other files are counted in a notice. Hidden files, brat's settings, annotators' states and their copies
+    of the folder's own documents are left out without one.
     """
     found = []
     unknown: Counter[str] = Counter()
@@ -63,7 +63,7 @@ def files_in(folder: Path) -> list[Path]:
         for name in sorted(names):
             path = Path(parent, name)
             paired = path.suffix.lower() == ".ann" and brat.sibling(path, ".txt").exists()
-            if paired or name.startswith((".", "~$")) or path.suffix == ".conf":
+            if paired or name.startswith((".", "~$")) or path.suffix in (".conf", ".states", ".dismissed"):
                 continue
             if suffix_format(path):
                 found.append(path)

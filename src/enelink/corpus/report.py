@@ -68,6 +68,20 @@ def _entity_tables(figures: Statistics) -> list[_Table]:
     ]
 
 
+def _progress_table(figures: Statistics) -> _Table:
+    rows: list[tuple[str, ...]] = [
+        (
+            p.annotator,
+            f"{p.finished:,} of {figures.documents:,}",
+            *(f"{n:,}" for n in (p.begun, p.answered, p.open)),
+        )
+        for p in figures.progress
+    ]
+    return _Table(
+        "Progress", ("Annotator", "Finished", "Begun", "Mentions answered", "Open in those begun"), rows
+    )
+
+
 def _tables(figures: Statistics, min_mentions: int) -> list[_Table]:
     counts = {
         "Documents": figures.documents,
@@ -78,6 +92,7 @@ def _tables(figures: Statistics, min_mentions: int) -> list[_Table]:
         "Distinct entities": figures.distinct_entities,
         "Not counted: unanswered": figures.unanswered,
         "Not counted: types that are never linked": figures.excluded,
+        **({"Open disputes": figures.disputes} if figures.progress else {}),
     }
     totals: list[tuple[str, ...]] = [(name, f"{count:,}") for name, count in counts.items()]
     if figures.one_sense_rate is not None:
@@ -86,6 +101,7 @@ def _tables(figures: Statistics, min_mentions: int) -> list[_Table]:
         totals.append(("Documents with one sense for each string", share))
     return [
         _Table("Corpus", ("Measure", "Value"), totals),
+        *([_progress_table(figures)] if figures.progress else []),
         *([_agreement_table(figures.agreement)] if figures.agreement else []),
         *_entity_tables(figures),
         _Table(

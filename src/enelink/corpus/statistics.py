@@ -11,6 +11,7 @@ from enelink.corpus.answers import Identities, is_excluded
 from enelink.corpus.documents import Mention
 from enelink.corpus.entity_counts import EntityCount, EntityCounter, Pair
 from enelink.corpus.standoff import Link
+from enelink.corpus.team.copies import Progress
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,17 @@ class Ambiguity:
     document: str | int | None
     text: str
     senses: list[tuple[str, int]]
+
+
+@dataclass(frozen=True, slots=True)
+class AnnotatorProgress:
+    """A person's `begun` and `finished` documents, and the mentions `answered` and `open` in them."""
+
+    annotator: str
+    begun: int
+    finished: int
+    answered: int
+    open: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +67,8 @@ class Statistics:
     agreement: list[Agreement]
     entities: list[EntityCount]
     pairs: list[Pair]
+    disputes: int
+    progress: list[AnnotatorProgress]
 
     def to_record(self) -> dict[str, Any]:
         """The figures as JSON holds them."""
@@ -90,6 +104,11 @@ def _differently_answered(mentions: list[Mention]) -> list[Mention]:
     return [mention for mention in mentions if answers[mention.text] > 1]
 
 
+def _progress(annotator: str, begun: list[Progress]) -> AnnotatorProgress:
+    finished, answered = sum(p.finished for p in begun), sum(p.answered for p in begun)
+    return AnnotatorProgress(annotator, len(begun), finished, answered, sum(p.open for p in begun))
+
+
 def describe(
     corpus: Iterable[Annotated],
     *,
@@ -101,11 +120,15 @@ def describe(
 
     Link rates are given for the types with at least `min_mentions`, and the `top` entities of each type.
     """
-    documents = answered = unanswered = excluded = 0
+    documents = answered = unanswered = excluded = disputes = 0
+    progress: dict[str, list[Progress]] = {}
     totals, linked, strings, links = Counter[str](), Counter[str](), set[str](), dict[Link, None]()
     doubtful: list[tuple[str | int, list[Mention]]] = []
     counter = EntityCounter()
     for annotated in corpus:
+        disputes += annotated.disputes
+        for annotator, in_document in annotated.progress.items():
+            progress.setdefault(annotator, []).append(in_document)
         document = annotated.document
         wanted = [pair for pair in enumerate(document.mentions) if not is_excluded(pair[1].type)]
         counted = [mention for index, mention in wanted if index not in annotated.unanswered]
@@ -144,4 +167,6 @@ def describe(
         agreement=list(agreement),
         entities=commonest.entities,
         pairs=commonest.pairs,
+        disputes=disputes,
+        progress=[_progress(annotator, progress[annotator]) for annotator in sorted(progress)],
     )

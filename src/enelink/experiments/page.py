@@ -22,7 +22,7 @@ def paragraph(text: str) -> str:
 
 
 def figure(draw: Callable[[bool], bytes], description: str) -> str:
-    """`draw` gives an SVG, for a narrow screen or not. Shrinking the wide one would make its labels too small."""
+    """`draw` gives an SVG, for a narrow screen or not. A wide one, shrunk, could not be read."""
     narrow, wide = (f"data:image/svg+xml;base64,{base64.b64encode(draw(n)).decode()}" for n in (True, False))
     return (
         f'<picture><source media="(max-width: 40rem)" srcset="{narrow}">'
@@ -41,7 +41,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, words: Sequen
     def line(tag: str, cells: Sequence[str]) -> str:
         kinds = ("words" if place in words else "number" for place in range(len(cells)))
         marked = (
-            f'<{tag} class="{kind}">{_breakable(cell)}</{tag}>' for kind, cell in zip(kinds, cells, strict=True)
+            f'<{tag} class="{kind}">{_breakable(cell)}</{tag}>'
+            for kind, cell in zip(kinds, cells, strict=True)
         )
         return f"<tr>{''.join(marked)}</tr>\n"
 

@@ -68,7 +68,7 @@ def bars(
 
 
 def ranks(results: Results, is_narrow: bool) -> bytes:
-    """The share of the labelled titles that each type has, by its rank here, and the paper's for that type."""
+    """Each type's share of the labelled titles, by its rank here, and the paper's share for that type."""
     axes = _axes("Rank of the type in this run", "Share of titles (%)", is_narrow)
     types, theirs = results.labelled.types, published()["type_shares"]
     shares = [100 * titles / results.labelled.titles for titles in types.values()]

@@ -1,4 +1,4 @@
-"""What the pages of both servers load: shared scripts, their Japanese wording, and the types' Japanese names."""
+"""What the pages of both servers load: scripts, their Japanese wording, and the types' Japanese names."""
 
 from pathlib import Path
 

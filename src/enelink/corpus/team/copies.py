@@ -46,10 +46,10 @@ class Opinion(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """Mentions that need a link, in one document. `open` is None until the linker has proposed some."""
+    """Mentions that need a link, in one document."""
 
     answered: int
-    open: int | None
+    open: int
     finished: bool
 
 

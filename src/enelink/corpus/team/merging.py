@@ -14,11 +14,11 @@ Opinions = Mapping[Place, tuple[Opinion, ...]]
 
 
 class Consensus(NamedTuple):
-    """What people's copies add up to, as it is `offered` to whoever settles them."""
+    """What people's copies add up to, as `offered` to whoever settles them, and the `sources` of notes."""
 
     offered: Copy
     opinions: Opinions
-    lost_notes: int
+    sources: list[Copy]
 
 
 class Settlement(NamedTuple):
@@ -42,7 +42,7 @@ def offered_to(copy: Copy, original: Copy) -> Copy:
     return original if original.marks else offer(Standoff(copy.text, copy.proposals or (), original.notes))
 
 
-def _laid_over(copy: Copy, offered: Copy) -> tuple[Copy, int]:
+def _marks_over(copy: Copy, offered: Copy) -> Copy:
     own = {mark.span.id: mark for mark in copy.marks if mark.state != State.NOT_REACHED}
     origins = {mark.origin for mark in own.values()}
     # The page refers to marks by id, so those that it was given keep theirs.
@@ -59,12 +59,12 @@ def _laid_over(copy: Copy, offered: Copy) -> tuple[Copy, int]:
             known.append(mark._replace(span=mark.span._replace(id=ids[place])))
         else:
             new.append(mark)
-    return with_notes(replace(copy, marks=(*own.values(), *known, *new)), [copy, offered])
+    return replace(copy, marks=(*own.values(), *known, *new))
 
 
 def laid_over(copy: Copy, offered: Copy) -> Copy:
     """A person's decisions, and whatever else is offered now, not reached."""
-    return _laid_over(copy, offered)[0]
+    return with_notes(_marks_over(copy, offered), [copy, offered])[0]
 
 
 def differ(opinions: Sequence[Opinion]) -> bool:
@@ -132,8 +132,7 @@ def consensus(original: Copy, copies: Mapping[str, Copy]) -> Consensus:
         for place, span in spans.items()
         if (agreed := _agreed(span, opinions[place]) if place in opinions else span)
     ]
-    offered, lost = with_notes(Copy(original.text, tuple(marks)), [original, *copies.values()])
-    return Consensus(offered, opinions, lost)
+    return Consensus(Copy(original.text, tuple(marks)), opinions, [original, *copies.values()])
 
 
 def places_by_id(copy: Copy) -> dict[str, list[Place]]:
@@ -170,15 +169,17 @@ def _is_disputed(mark: Mark, answers: Copy, opinions: Opinions) -> bool:
 
 def settle(agreed: Consensus, settled: Copy) -> Settlement:
     """Lay what has been settled over the consensus, which goes on following people's answers."""
-    answers, lost = _laid_over(settled, agreed.offered)
+    answers, lost = with_notes(_marks_over(settled, agreed.offered), [settled, *agreed.sources])
     places, marks, disputed = places_by_id(answers), [], set()
     for mark in answers.marks:
         own_places = places.get(mark.span.id, [])
         if _is_disputed(mark, answers, {place: agreed.opinions.get(place, ()) for place in own_places}):
             disputed.add(mark.span.id)
-        elif _lacks_link(mark) and (theirs := agreed.offered.present.get(here := own_places[0])):
-            # The settler fixed only the span or the type, and people have answered since.
-            if answers.seen.get(here) != agreed.opinions.get(here, ()):
+        elif _lacks_link(mark):
+            # Only the span or the type was settled, so a link that people have given since is taken up.
+            here = own_places[0]
+            theirs = agreed.offered.present.get(here)
+            if theirs and answers.seen.get(here) != agreed.opinions.get(here, ()):
                 mark = mark._replace(span=mark.span.linked(theirs.span.link))
         marks.append(mark)
-    return Settlement(replace(answers, marks=tuple(marks)), frozenset(disputed), agreed.lost_notes + lost)
+    return Settlement(replace(answers, marks=tuple(marks)), frozenset(disputed), lost)

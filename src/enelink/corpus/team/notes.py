@@ -137,8 +137,12 @@ def with_notes(target: Copy, sources: Sequence[Copy]) -> tuple[Copy, int]:
                 continue
             repeats[body, text] += 1
             key = _rewritten(body, {w: new.meaning for w, new in found.items()}), text, repeats[body, text]
+            new_body = _rewritten(body, {word: new.id for word, new in found.items()})
             if key not in kept:
                 new_id = id_ if id_ == _NO_ID else ids.take(id_, id_.rstrip("0123456789"))
-                kept[key] = _Line(new_id, _rewritten(body, {w: new.id for w, new in found.items()}), text)
+                kept[key] = _Line(new_id, new_body, text)
+            elif new_body != key[0]:
+                # A note that had to wait on its mention goes back to its link.
+                kept[key] = kept[key]._replace(body=new_body)
             targets[id_] = _Target(kept[key].id, kept[key].id)
     return replace(target, notes=tuple("".join(line) for line in kept.values())), len(lost)

@@ -62,9 +62,11 @@ def originals(folder: Path, documents: Iterable[Annotated]) -> Iterator[tuple[st
 
 
 def _with_other_fields(new: Mention, old: Mention) -> Mention:
-    """An answered mention with what else the original said about it, unless a program said it."""
-    if old.confidence is not None or old.end <= new.start or new.end <= old.start:
+    """An answered mention with what else the original said about it, but without a program's guess."""
+    if old.end <= new.start or new.end <= old.start:
         return new
+    if old.confidence is not None:
+        return new._replace(extra=old.extra)
     answer = {name: getattr(new, name) for name in ("start", "end", "text", "title", "page_id", "qid")}
     return old._replace(**answer, type=new.type, url=old.url if old.title == new.title else None)
 

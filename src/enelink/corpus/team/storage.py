@@ -15,7 +15,7 @@ import orjson
 
 from enelink.corpus import brat, files
 from enelink.corpus.annotated import check_span
-from enelink.corpus.standoff import UNTYPED, Link, Span, Standoff
+from enelink.corpus.standoff import UNTYPED, Link, Span, Standoff, token
 from enelink.corpus.team.copies import Copy, Mark, Opinion, Place, State, decided
 from enelink.corpus.team.notes import with_notes
 from enelink.errors import EnelinkError
@@ -106,7 +106,9 @@ def _read_states(path: Path, text: str) -> Copy:
             )
             for entry in record["seen"]
         }
-        proposals = None if record["proposals"] is None else tuple(_span(p, text) for p in record["proposals"])
+        proposals = (
+            None if record["proposals"] is None else tuple(_span(p, text) for p in record["proposals"])
+        )
         return Copy(text, marks, (), proposals, record["read_to_end"], seen, record["receipt"])
     except EnelinkError as error:
         raise EnelinkError(f"{path}: {error}") from None
@@ -115,7 +117,7 @@ def _read_states(path: Path, text: str) -> Copy:
 
 
 def _inferred(spans: Iterable[Span], offered: Copy, taken: set[Place | None]) -> list[Mark]:
-    """Marks for spans with no recorded state. One with no link and the type that it came with is not reached."""
+    """Marks for spans with no recorded state. One with no link and its first type is not reached."""
     marks = []
     own_place = {(mark.span.id, place[:2]): place for place, mark in offered.present.items()}
     # Where mentions share a span, those that kept their ids choose first.
@@ -125,6 +127,8 @@ def _inferred(spans: Iterable[Span], offered: Copy, taken: set[Place | None]) ->
             place = place._replace(layer=place.layer + 1)
         taken.add(place)
         before = offered.present.get(place)
+        if before and span.type == token(before.span.type):
+            span = span._replace(type=before.span.type)  # Format 1 wrote a space in a type as an underscore.
         if before and not span.references and span.type == before.span.type:
             marks.append(Mark(span, State.NOT_REACHED, place))
         else:
@@ -151,7 +155,7 @@ def _reconciled(recorded: Copy, standoff: Standoff, offered: Copy) -> Copy:
 
 
 def _from_format_1(paths: CopyFiles, standoff: Standoff, offered: Copy, original: Copy) -> Copy:
-    """Every link counts as decided, since format 1 did not tell a confirmed one from one that was imported."""
+    """Every link counts as decided, since format 1 did not tell a confirmed one from an imported one."""
     marks = _inferred(standoff.spans, offered, set())
     dismissed = files.read_text(paths.dismissed) if paths.dismissed.exists() else ""
     gone = {Place(int(a), int(b)) for a, b in re.findall(r"([0-9]{1,12}) ([0-9]{1,12})", dismissed)}

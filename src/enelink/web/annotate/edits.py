@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from enelink.corpus.annotated import check_layers, check_span
 from enelink.corpus.answers import is_excluded
-from enelink.corpus.standoff import Link, Span, fragments, token
+from enelink.corpus.standoff import UNTYPED, Link, Span, fragments
 from enelink.corpus.team import merging, notes
 from enelink.corpus.team.copies import Copy, Mark, State, decided
 from enelink.corpus.team.merging import Opinions
@@ -35,7 +35,7 @@ class Put:
 
 @dataclass(frozen=True)
 class Edit:
-    """The lists after `put` hold ids. For undoing, `reset` makes mentions not reached, and `reopen` disputed."""
+    """The other lists hold ids. For undoing, `reset` makes mentions not reached, and `reopen` disputed."""
 
     put: list[Put] = field(default_factory=list)
     remove: list[str] = field(default_factory=list)
@@ -46,7 +46,7 @@ class Edit:
 
 @dataclass(frozen=True)
 class Work:
-    """One person's copy and what they were offered. Only whoever settles has `opinions` and `disputed` ids."""
+    """A copy, and what its person was offered. Only whoever settles has `opinions` and `disputed` ids."""
 
     copy: Copy
     offered: Copy
@@ -59,7 +59,7 @@ def _span(put: Put, old: Span | None, text: str, check: Callable[[Link], Link]) 
         raise EnelinkError("a mention needs a span, and an id such as T7")
     for start, end in put.fragments:
         check_span(start, end, text)
-    span = (old or Span(put.id, "", ()))._replace(type=token(put.type))
+    span = (old or Span(put.id, "", ()))._replace(type=put.type or UNTYPED)
     if tuple(put.fragments) != span.fragments:
         span = span._replace(
             fragments=tuple(piece for a, b in put.fragments for piece in fragments(text, a, b))
@@ -93,7 +93,9 @@ def _with_opinions_seen(copy: Copy, before: Copy, edit: Edit, opinions: Opinions
     seen = {place: before.seen.get(place, opinions.get(place, ())) for place in copy.decisions}
     places = merging.places_by_id(copy)
     for id_ in (*edit.remove, *(put.id for put in edit.put)):
-        seen |= {place: () if id_ in edit.reopen else opinions.get(place, ()) for place in places.get(id_, ())}
+        seen |= {
+            place: () if id_ in edit.reopen else opinions.get(place, ()) for place in places.get(id_, ())
+        }
     return replace(copy, seen=seen)
 
 

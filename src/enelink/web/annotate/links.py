@@ -99,7 +99,7 @@ def _resolved(kb: "KnowledgeBase", link: Link | None, renames: bool) -> Link | N
 
 
 def resolve(kb: "KnowledgeBase", copy: Copy, *, renames: bool = False) -> Copy:
-    """A copy with page ids for the links that its person kept by title, and with today's titles if `renames`."""
+    """A copy with page ids for its own links that lack one, and with today's titles if `renames`."""
     own = {m.span.id: m.span.link for m in copy.present.values() if m.state != State.NOT_REACHED}
     links = {link: _resolved(kb, link, renames) for link in set(own.values())}
     changed = {id_: links[link] for id_, link in own.items() if links[link] != link}

@@ -23,10 +23,7 @@ Json = dict[str, Any]
 
 
 def _types(labels: Iterable[str]) -> Json:
-    return {
-        label: {"colour": colour(label), "excluded": is_excluded(label)}
-        for label in labels
-    }
+    return {label: {"colour": colour(label), "excluded": is_excluded(label)} for label in labels}
 
 
 def _article(entity: Entity) -> Json:
@@ -53,7 +50,9 @@ def overview(project: Project, annotator: str) -> Json:
 
 
 def _progress(work: Work) -> Json:
-    counts = work.copy.progress if work.opinions is None else merging.settling_progress(work.copy, work.disputed)
+    counts = (
+        work.copy.progress if work.opinions is None else merging.settling_progress(work.copy, work.disputed)
+    )
     return counts._asdict() | {"disputes": len(work.disputed)}
 
 
@@ -63,7 +62,7 @@ def saved(work: Work) -> Json:
 
 
 def progress(project: Project, annotator: str) -> list[Json]:
-    """A person's progress in each document. `open` is null where it is not known until the document is opened."""
+    """A person's progress in each document. `open` is null if it is not known until that is opened."""
     rows: list[Json] = []
     for name in project.folder.originals:
         try:
@@ -72,7 +71,9 @@ def progress(project: Project, annotator: str) -> list[Json]:
             rows.append({"name": name, "answered": 0, "open": None, "finished": False, "disputes": 0})
             continue
         row = {"name": name} | _progress(work)
-        is_known = row["finished"] or (work.copy.marks and not project.lacks_proposals(annotator, name, work.copy))
+        is_known = row["finished"] or (
+            work.copy.marks and not project.lacks_proposals(annotator, name, work.copy)
+        )
         rows.append(row if is_known else row | {"open": None})
     return rows
 
@@ -82,7 +83,9 @@ def team(project: Project) -> Json:
     people = []
     for person in project.people():
         rows = progress(project, person)
-        people.append({"person": person} | {key: sum(r[key] for r in rows) for key in ("finished", "answered")})
+        people.append(
+            {"person": person} | {key: sum(r[key] for r in rows) for key in ("finished", "answered")}
+        )
     return {"people": people, "disputes": sum(row["disputes"] for row in progress(project, SETTLED))}
 
 
@@ -145,7 +148,7 @@ def document(project: Project, annotator: str, name: str) -> Json:
     marks = [*copy.present.values()]
     marks += [mark for mark in copy.marks if mark.state == State.REMOVED and mark.span.id in work.disputed]
     referred = notes.referred_to(copy) if work.opinions is None else set()
-    mentions = [
+    mentions: list[Json] = [
         _mention(project, work, mark, original)
         | {"suggestion": suggestion._asdict(), "referred": mark.span.id in referred}
         for mark, suggestion in zip(marks, _suggestions(project, work, marks), strict=True)

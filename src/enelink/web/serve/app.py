@@ -20,6 +20,7 @@ from enelink.classify.threshold import DEFAULT_THRESHOLD
 from enelink.corpus.html import STYLE
 from enelink.errors import EnelinkError
 from enelink.web.guard import MOST_BYTES, Application, Guard
+from enelink.web.pages import add_shared_files
 from enelink.web.serve import description, linking, schemas, tables
 from enelink.web.serve.description import errors
 from enelink.web.serve.linking import first_problem
@@ -165,6 +166,7 @@ def _add_pages(app: FastAPI) -> None:
         return Response(STYLE, media_type="text/css")
 
     app.mount("/static", StaticFiles(directory=_STATIC))
+    add_shared_files(app)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

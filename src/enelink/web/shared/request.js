@@ -2,6 +2,8 @@
 
 import { say } from "./language.js";
 
+export class RequestError extends Error {}
+
 /**
  * The text of the answer. `body` is posted as JSON, and `signal` cancels the request.
  * The default wait is long because a server compiles its linker before it first answers.
@@ -16,12 +18,12 @@ export async function request(address, { body, signal, seconds = 180 } = {}) {
     response = await fetch(address, { ...post, signal: stop.signal });
     text = await response.text();
   } catch {
-    throw new Error(stop.signal.aborted ? say("the server does not answer") : say("the server cannot be reached"));
+    throw new RequestError(stop.signal.aborted ? say("the server does not answer") : say("the server cannot be reached"));
   } finally {
     clearTimeout(timer);
   }
   if (response.ok) return text;
   const { status } = response;
   const detail = response.headers.get("content-type")?.includes("json") && JSON.parse(text).detail;
-  throw Object.assign(new Error(detail ? say(detail) : say("the server answered {status}", { status })), { status });
+  throw Object.assign(new RequestError(detail ? say(detail) : say("the server answered {status}", { status })), { status });
 }
