@@ -10,7 +10,7 @@ import uvicorn
 from playwright.sync_api import expect
 
 # Only a limit: a cold linker compiles its kernels before it answers.
-expect.set_options(timeout=9_000)
+expect.set_options(timeout=90_000)
 
 PHONE, TABLET = {"width": 390, "height": 750}, {"width": 768, "height": 900}
 _CHROMIUM_FLAGS = [
@@ -71,3 +71,17 @@ def overflows(page, selector="html"):
         "(css) => [...document.querySelectorAll(css)].some((e) => e.scrollWidth > e.clientWidth + 1)",
         selector,
     )
+
+
+def only_in_chromium(page, reason):
+    if page.context.browser.browser_type.name != "chromium":
+        pytest.skip(reason)
+
+
+def double_click(locator):
+    """Playwright's own reaches Firefox as two single clicks."""
+    if locator.page.context.browser.browser_type.name == "chromium":
+        locator.dblclick()
+    else:
+        locator.click()
+        locator.dispatch_event("click", {"detail": 2})

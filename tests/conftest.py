@@ -90,9 +90,9 @@ def browser(request):
 
 @pytest.fixture
 def page(browser):
-    """An error that the page's scripts do not catch fails the test."""
+    """An error in the page's scripts fails the test, apart from a failed request, which the page shows."""
     errors = []
     with browser.new_context() as context:
         context.on("weberror", lambda error: errors.append(error.error))
         yield context.new_page()
-    assert errors == []
+    assert [error for error in errors if error.name != "RequestError"] == []

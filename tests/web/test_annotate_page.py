@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 from annotating import ScriptedLinker, Tab, exported, write
-from browsers import PHONE, TABLET, overflows, prefer_japanese, serving
+from browsers import PHONE, TABLET, double_click, only_in_chromium, overflows, prefer_japanese, serving
 from fastapi import Response
 from playwright.sync_api import expect
 
@@ -164,9 +164,8 @@ def test_search_sections_and_disambiguation_pages(page, start, stored):
     assert stored() == [("ドイツ", "フランス"), ("パリ", "パリ")]
 
 
-def test_an_input_method_triggers_no_key(browser, page, start, tmp_path):
-    if browser.browser_type.name != "chromium":
-        pytest.skip("only Chromium lets a test compose text")
+def test_an_input_method_triggers_no_key(page, start, tmp_path):
+    only_in_chromium(page, "only Chromium lets a test compose text")
     start()
     devtools = page.context.new_cdp_session(page)
     devtools.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": "n", "windowsVirtualKeyCode": 229})
@@ -377,7 +376,7 @@ def test_the_same_string_is_answered_where_the_linker_missed_it(page, start, sto
 
 def test_the_mouse_alone_acts_on_the_mention_that_is_shown(page, start, stored):
     start()
-    page.locator(".choice", has_text="ドイツ語").first.dblclick()
+    double_click(page.locator(".choice", has_text="ドイツ語").first)
     click(page, "Section")
     page.keyboard.insert_text("歴史")
     page.locator(".choice").click()
@@ -385,7 +384,7 @@ def test_the_mouse_alone_acts_on_the_mention_that_is_shown(page, start, stored):
     click(page, "Type")
     page.locator("#cancel").click()
     click(page, "Next")
-    page.locator("#keys button", has_text="Accept").dblclick()
+    double_click(page.locator("#keys button", has_text="Accept"))
     assert stored() == [("ドイツ", "ドイツ語"), ("パリ", "パリ")]
     click(page, "NIL")
     click(page, "Replace all")

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 
 import pytest
-from browsers import PHONE, overflows, prefer_japanese, serving
+from browsers import PHONE, only_in_chromium, overflows, prefer_japanese, serving
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
@@ -34,11 +34,15 @@ def server(app, page):
 def link(page, server, text=TEXT):
     page.goto(server.address)
     page.locator("footer:not(:empty)").wait_for()
-    page.locator("textarea").fill(text)
+    page.locator("textarea").fill(text[:100])
+    # The rest is pasted, since Firefox would be sent each character as a key.
+    paste = "(box, rest) => { box.value += rest; box.dispatchEvent(new Event('input', { bubbles: true })) }"
+    page.locator("textarea").evaluate(paste, text[100:])
     expect(page.locator("#picture")).to_contain_text(text[:4])
 
 
 def test_after_back_the_picture_shows_what_is_in_the_box(page, server):
+    only_in_chromium(page, "Playwright loses a page that Firefox brings back from its cache")
     link(page, server)
     page.goto(f"{server.address}static/page.css")
     page.evaluate("history.back()")

@@ -2,7 +2,9 @@
 
 import { say } from "./language.js";
 
-export class RequestError extends Error {}
+class RequestError extends Error {
+  name = "RequestError";
+}
 
 /**
  * The text of the answer. `body` is posted as JSON, and `signal` cancels the request.

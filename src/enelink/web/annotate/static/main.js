@@ -2,7 +2,6 @@
 
 import { byId, element, fill } from "../shared/dom.js";
 import { say, translatePage } from "../shared/language.js";
-import { RequestError } from "../shared/request.js";
 import { DocumentList, drawTeam } from "./documents.js";
 import { Editor } from "./editor.js";
 import { listen } from "./keys.js";
@@ -16,9 +15,8 @@ let editor = null;
 
 translatePage();
 // The banner belongs to saving and opening. A search that fails must not take its button away.
-addEventListener("unhandledrejection", (event) => {
-  if (event.reason instanceof RequestError) event.preventDefault();
-  const message = say("Failed: {cause}.", { cause: event.reason.message });
+addEventListener("unhandledrejection", ({ reason }) => {
+  const message = say("Failed: {cause}.", { cause: reason.message });
   if (editor) editor.notify(message);
   else showFailure(message, say("Try again"), () => location.reload());
 });

@@ -63,6 +63,7 @@ async function link() {
     const { mentions } = JSON.parse(record);
     const drawn = new DOMParser().parseFromString(page, "text/html").querySelectorAll(".enelink");
     show(drawn, mentions, summary(mentions, text !== whole));
+    if (form.elements.text.value !== whole) linkSoon();
   } catch (error) {
     if (!signal.aborted) show([], [], say("Failed: {cause}.", { cause: error.message }), true);
   }
