@@ -1,7 +1,7 @@
 """What users stored with each format version still opens whole. Never make these files again.
 
 `1/kb.tar.xz` was built from `small_wiki`. `1/corpus` was saved through the annotation page's API, with
-model-labelled answers under two names.
+model-labelled answers under two names. So was `2/corpus`, which has a plain text and a settled dispute too.
 """
 
 import shutil
@@ -9,6 +9,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from annotating import Tab, exported, write
 from fastapi.testclient import TestClient
 
 import enelink
@@ -17,6 +18,7 @@ from enelink.web.annotate.app import create_app
 from enelink.web.annotate.project import Project
 
 VERSION_1 = Path(__file__).parent / "1"
+VERSION_2 = Path(__file__).parent / "2"
 
 
 @pytest.fixture(scope="module")
@@ -80,3 +82,48 @@ def test_the_annotations(stored, tmp_path):
     opened = client.get("/api/document", params={"annotator": "first", "name": "news"}).json()
     assert opened["mentions"][0]["link"]["section"] == "歴史"
     assert len(opened["mentions"]) == 4
+
+
+def test_a_save_migrates_format_1_and_keeps_its_answers(stored, tmp_path):
+    folder = shutil.copytree(VERSION_1 / "corpus", tmp_path / "corpus")
+    before = exported(folder)
+    Tab(folder, stored, "first", "news").put(0)
+    assert (folder / "annotators/first/news.states").exists()
+    assert exported(folder) == before
+    assert "AnnotatorNotes T4\t要確認" in (folder / "annotators/first/news.ann").read_text("utf-8")
+
+
+def test_the_dismissed_proposals_and_settled_copies_of_format_1(stored, tmp_path):
+    text, spans = "ドイツとパリと日本", "T1\tCountry 0 3\tドイツ\nN1\tReference T1 Wikipedia:{}\n"
+    files = {f"{place}/a.txt": text for place in (".", "annotators/A", "annotators/B", "annotators/settled")}
+    files |= {
+        "annotators/A/a.ann": spans.format("2\tドイツ"),
+        "annotators/A/a.dismissed": "4 6\n",
+        "annotators/B/a.ann": spans.format("NIL\tNIL")
+        + "T2\tCity 4 6\tパリ\nN2\tReference T2 Wikipedia:10\tパリ\n",
+        "annotators/settled/a.ann": spans.format("NIL\tNIL"),
+        "annotators/settled/a.dismissed": "4 6\n",
+    }
+    assert exported(write(tmp_path, files)) == ({"a": [("ドイツ", None)]}, "")
+    Tab(tmp_path, stored, "A").link(1, "日本")
+    assert [mention["start"] for mention in Tab(tmp_path, stored, "A").mentions] == [0, 7]
+    assert exported(tmp_path) == ({"a": [("ドイツ", None), ("日本", "日本")]}, "")
+
+
+def test_the_annotations_of_format_2(stored):
+    folder = VERSION_2 / "corpus"
+    answers, said = exported(folder)
+    assert answers == {
+        "news": [("ドイツ", "ドイツ"), ("ホゲ商事", None), ("名古屋", "名古屋市")],
+        "plain": [("パリ", "パリ"), ("川崎", "川崎市"), ("名古屋駅", "名古屋駅")],
+    }
+    assert "1 dispute is open" in said, "second answered 川崎 again after it was settled"
+
+    def states(person, name):
+        return [mention["state"] for mention in Tab(folder, stored, person, name).mentions]
+
+    assert states("first", "news") == ["confirmed", "not reached", "confirmed"]
+    assert states("first", "plain") == ["confirmed", "confirmed", "changed"]
+    assert states("second", "plain") == ["not reached", "confirmed", "not reached", "not reached"]
+    rows = Tab(folder, stored, name="news").client.get("/api/progress", params={"annotator": "first"}).json()
+    assert [row["finished"] for row in rows] == [False, True]

@@ -220,4 +220,6 @@ def read_jsonl(
             sections = {index: m["section"] for index, m in enumerate(mentions) if m.get("section")}
             yield Annotated(document, path, number, unanswered, sections, writes_nil=writes_nil)
         else:
-            yield Annotated(document, path, number, states_mentions=states_mentions(record), writes_nil=writes_nil)
+            yield Annotated(
+                document, path, number, states_mentions=states_mentions(record), writes_nil=writes_nil
+            )

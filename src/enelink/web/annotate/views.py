@@ -1,7 +1,9 @@
 """What the page is told about a project, as JSON."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterable
+from contextlib import suppress
 from typing import Any
 
 from enelink.corpus.annotated import check_span
@@ -68,7 +70,7 @@ def progress(project: Project, annotator: str) -> list[Json]:
         try:
             work = project.stored(annotator, name)
         except EnelinkError:
-            rows.append({"name": name, "answered": 0, "open": None, "finished": False, "disputes": 0})
+            rows.append({"name": name, "answered": 0, "open": None, "finished": False, "unreadable": True})
             continue
         row = {"name": name} | _progress(work)
         is_known = row["finished"] or (
@@ -80,13 +82,20 @@ def progress(project: Project, annotator: str) -> list[Json]:
 
 def team(project: Project) -> Json:
     """How far each person has come, and how many disputes are open."""
-    people = []
-    for person in project.people():
-        rows = progress(project, person)
-        people.append(
-            {"person": person} | {key: sum(r[key] for r in rows) for key in ("finished", "answered")}
-        )
-    return {"people": people, "disputes": sum(row["disputes"] for row in progress(project, SETTLED))}
+    folder, disputes = project.folder, 0
+    people = {person: Counter(finished=0, answered=0) for person in project.people()}
+    for name, original in folder.originals.items():
+        # A document that cannot be read is listed among those that are left out.
+        with suppress(EnelinkError):
+            copies = folder.copies(name)
+            for person in people.keys() & copies.keys():
+                answered, _, finished = copies[person].progress
+                people[person].update(finished=finished, answered=answered)
+            disputes += len(folder.settlement(name, merging.consensus(original.offered, copies)).disputed)
+    return {
+        "people": [{"person": person, **counts} for person, counts in people.items()],
+        "disputes": disputes,
+    }
 
 
 def _suggest(project: Project, text: str, spans: list[Span]) -> list[Suggestion]:

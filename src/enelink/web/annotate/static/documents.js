@@ -44,7 +44,8 @@ export class DocumentList {
   /** The first unfinished document after the current one, going round. Those with disputes come first. */
   nextUnfinished() {
     const at = this.names.indexOf(this.current);
-    const unfinished = [...this.names.slice(at + 1), ...this.names.slice(0, Math.max(at, 0))].filter((name) => !this.#finished.has(name));
+    const inTurn = [...this.names.slice(at + 1), ...this.names.slice(0, Math.max(at, 0))];
+    const unfinished = inTurn.filter((name) => !this.#finished.has(name) && !this.#progress.get(name)?.unreadable);
     return unfinished.find((name) => this.#progress.get(name)?.disputes) ?? unfinished[0];
   }
 }

@@ -104,7 +104,10 @@ byId("menu").onclick = () => document.body.classList.toggle("listing");
 byId("guidelines").open = matchMedia("(min-width: 44rem) and (min-height: 36rem)").matches;
 byId("blind").hidden = !project.blind;
 byId("team").hidden = project.blind;
-byId("team").ontoggle = async () => byId("team").open && drawTeam(await call("team"), list.names.length);
+byId("team").ontoggle = async () => {
+  fill(byId("people"), [element("p", {}, say("Opening…"))]);
+  if (byId("team").open) drawTeam(await call("team"), list.names.length);
+};
 byId("skipped").hidden = !project.skipped.length;
 byId("skipped").append(...project.skipped.map((problem) => element("p", {}, problem)));
 
