@@ -259,6 +259,21 @@ def test_another_program_may_edit_the_ann_file(folder, kb):
     assert exported(folder)[0] == {"a": [("と", "?"), ("パリ", None)]}
 
 
+def test_a_folder_whose_line_ends_were_converted_keeps_its_answers_on_their_words(tmp_path, kb):
+    imported = "T1\tCity 1 3\tパリ\nN1\tReference T1 WikipediaTitle:パリ\tパリ\nT2\tCountry 4 6\t日本\n"
+    write(tmp_path, {"a.txt": "\nドイツ\nパリ", "b.txt": "\nパリ\n日本", "b.ann": imported})
+    Tab(tmp_path, kb).answer("ドイツ")
+    Tab(tmp_path, kb, name="b").link(1, "日本")
+    before = exported(tmp_path)
+    for path in filter(Path.is_file, tmp_path.rglob("*")):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert exported(tmp_path) == before
+    states = [
+        [(m["start"], m["state"] == "not reached") for m in Tab(tmp_path, kb, name=n).mentions] for n in "ab"
+    ]
+    assert states == [[(2, False), (7, True)], [(2, True), (6, False)]]
+
+
 @pytest.mark.parametrize(("content", "cause"), [('{"format": 3}', "newer enelink"), ("[", "is damaged")])
 def test_states_that_cannot_be_read_are_left_alone(folder, kb, content, cause):
     tab = Tab(folder, kb).answer("ドイツ")

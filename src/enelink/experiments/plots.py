@@ -28,7 +28,10 @@ def _axes(x_label: str, y_label: str, is_narrow: bool, height: float = 3) -> Any
 
 
 def _svg(axes: Any, is_narrow: bool) -> bytes:
-    axes.figure.legend(frameon=False, ncols=2 if is_narrow else 4, loc="outside upper right", columnspacing=1)
+    spacing = (
+        {"ncols": 2, "fontsize": 9, "columnspacing": 1, "handlelength": 1} if is_narrow else {"ncols": 4}
+    )
+    axes.figure.legend(frameon=False, loc="outside upper right", **spacing)
     drawn = io.BytesIO()
     # With a fixed salt and no date, the same results give the same bytes.
     with import_extra("matplotlib", "plots").rc_context({"svg.hashsalt": "enelink"}):

@@ -4,6 +4,7 @@ The `.ann` file has the last word on the mentions, so other programs may edit it
 `.states`, and listed deleted proposals in `NAME.dismissed`. docs/storage.md describes both.
 """
 
+import hashlib
 import re
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -14,7 +15,6 @@ from typing import Any, NamedTuple
 import orjson
 
 from enelink.corpus import brat, files
-from enelink.corpus.annotated import check_span
 from enelink.corpus.standoff import UNTYPED, Link, Span, Standoff, token
 from enelink.corpus.team.copies import Copy, Mark, Opinion, Place, State, decided
 from enelink.corpus.team.notes import with_notes
@@ -41,9 +41,14 @@ def _span_record(span: Span) -> dict[str, Any]:
     return {"id": span.id, "type": span.type, "fragments": span.fragments, "link": link and link._asdict()}
 
 
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def _states(copy: Copy) -> str:
     record = {
         "format": FORMAT_VERSION,
+        "text_sha256": _digest(copy.text),
         "marks": [
             _span_record(span) | {"state": state, "origin": origin and list(origin)}
             for span, state, origin in copy.marks
@@ -84,20 +89,19 @@ def _link(record: dict[str, Any] | None) -> Link | None:
     return None if record is None else Link(**record)
 
 
-def _span(record: dict[str, Any], text: str) -> Span:
-    fragments = tuple((start, end) for start, end in record["fragments"])
-    span = Span(record["id"], record["type"], fragments)
-    check_span(span.start, span.end, text)
-    return span.linked(_link(record["link"]))
+def _span(record: dict[str, Any]) -> Span:
+    fragments = tuple((int(start), int(end)) for start, end in record["fragments"])
+    return Span(record["id"], record["type"], fragments).linked(_link(record["link"]))
 
 
-def _read_states(path: Path, text: str) -> Copy:
+def _read_states(path: Path, text: str) -> tuple[Copy, bool]:
+    """What was recorded, and whether its offsets are about this text."""
     try:
         record = orjson.loads(files.read_text(path))
         if record["format"] != FORMAT_VERSION:
             raise EnelinkError(f"it has format {record['format']}, which needs a newer enelink")
         marks = tuple(
-            Mark(_span(mark, text), State(mark["state"]), mark["origin"] and Place(*mark["origin"]))
+            Mark(_span(mark), State(mark["state"]), mark["origin"] and Place(*mark["origin"]))
             for mark in record["marks"]
         )
         seen = {
@@ -106,10 +110,9 @@ def _read_states(path: Path, text: str) -> Copy:
             )
             for entry in record["seen"]
         }
-        proposals = (
-            None if record["proposals"] is None else tuple(_span(p, text) for p in record["proposals"])
-        )
-        return Copy(text, marks, (), proposals, record["read_to_end"], seen, record["receipt"])
+        proposals = None if record["proposals"] is None else tuple(_span(p) for p in record["proposals"])
+        copy = Copy(text, marks, (), proposals, record["read_to_end"], seen, record["receipt"])
+        return copy, record["text_sha256"] == _digest(text)
     except EnelinkError as error:
         raise EnelinkError(f"{path}: {error}") from None
     except (LookupError, TypeError, ValueError, AttributeError):
@@ -154,8 +157,8 @@ def _reconciled(recorded: Copy, standoff: Standoff, offered: Copy) -> Copy:
     return replace(recorded, marks=(*added, *kept), notes=standoff.others)
 
 
-def _from_format_1(paths: CopyFiles, standoff: Standoff, offered: Copy, original: Copy) -> Copy:
-    """Every link counts as decided, since format 1 did not tell a confirmed one from an imported one."""
+def _without_states(paths: CopyFiles, standoff: Standoff, offered: Copy, original: Copy) -> Copy:
+    """A copy from brat's files alone, as in format 1. Every link in them counts as decided."""
     marks = _inferred(standoff.spans, offered, set())
     dismissed = files.read_text(paths.dismissed) if paths.dismissed.exists() else ""
     gone = {Place(int(a), int(b)) for a, b in re.findall(r"([0-9]{1,12}) ([0-9]{1,12})", dismissed)}
@@ -171,6 +174,18 @@ def _from_format_1(paths: CopyFiles, standoff: Standoff, offered: Copy, original
     return Copy(standoff.text, (*marks, *removed), standoff.others)
 
 
+def _with_states_by_id(copy: Copy, recorded: Copy) -> Copy:
+    """What still holds once the text has changed with the copy, as when git converts its line ends."""
+    waiting = {
+        (m.span.id, m.span.link) for m in recorded.marks if m.state == State.NOT_REACHED and m.span.link
+    }
+    marks = (
+        mark._replace(state=State.NOT_REACHED) if (mark.span.id, mark.span.link) in waiting else mark
+        for mark in copy.marks
+    )
+    return replace(copy, marks=tuple(marks), read_to_end=recorded.read_to_end or recorded.progress.finished)
+
+
 def read(paths: CopyFiles, offered: Copy | None = None, original: Copy | None = None) -> Copy:
     """A copy of either format. It must be about the text of `offered`, if that is given.
 
@@ -183,8 +198,10 @@ def read(paths: CopyFiles, offered: Copy | None = None, original: Copy | None = 
             f"{paths.ann} is about another text than its document now has; "
             f"restore the text from {paths.txt.name} beside it, or move the copy away"
         )
-    if paths.states.exists():
-        copy = _reconciled(_read_states(paths.states, standoff.text), standoff, offered)
+    recorded, fits = _read_states(paths.states, standoff.text) if paths.states.exists() else (None, False)
+    if recorded and fits:
+        copy = _reconciled(recorded, standoff, offered)
     else:
-        copy = _from_format_1(paths, standoff, offered, original or offered)
+        copy = _without_states(paths, standoff, offered, original or offered)
+        copy = _with_states_by_id(copy, recorded) if recorded else copy
     return with_notes(copy, [copy])[0]

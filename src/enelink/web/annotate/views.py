@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import Any
 
 from enelink.corpus.annotated import check_span
-from enelink.corpus.annotators import SETTLED
 from enelink.corpus.answers import is_excluded
 from enelink.corpus.colours import colour
 from enelink.corpus.standoff import Link, Span
