@@ -132,9 +132,9 @@ def test_every_japanese_town_and_village_names_its_prefecture():
     assert [town.title for town in towns if provinces.isdisjoint(town.context)] == []
 
 
-def test_there_are_20000_titles_of_names():
+def test_there_are_40000_titles_of_names():
     names = set(hierarchy.leaves_under("Name"))
-    assert len({entry.title for entry in shipped() if entry.type in names}) >= 20_000
+    assert len({entry.title for entry in shipped() if entry.type in names}) >= 40_000
 
 
 def test_every_name_leaf_but_the_stated_exceptions_has_20_titles():
