@@ -112,7 +112,8 @@ def main() -> None:
         ]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
             try:
-                page = playwright.chromium.launch(executable_path=chromium).new_page()
+                flags = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+                page = playwright.chromium.launch(executable_path=chromium, args=flags).new_page()
                 page.goto(next(line for line in server.stderr or () if line.startswith("Open ")).split()[1])
                 page.locator("#text .current, #failure:visible").first.wait_for(timeout=300_000)
                 expect(page.locator("#failure")).to_be_hidden()

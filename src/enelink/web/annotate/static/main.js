@@ -43,7 +43,7 @@ function showSaving(work) {
   else showFailure(message, say("Try again"), () => saver.flush());
   const { answered, open } = work.progress();
   Object.assign(byId("bar"), { max: answered + open || 1, value: answered });
-  byId("count").textContent = say("{answered} of {total}", { answered, total: answered + open });
+  byId("count").textContent = say("{answered} of {total}", { answered: `${answered}`, total: `${answered + open}` });
   list.show(saver.place.name, saver.saved.progress);
 }
 
