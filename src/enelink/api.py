@@ -1,5 +1,6 @@
 """The knowledge base as users call it."""
 
+import datetime
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,7 +16,7 @@ from enelink.kb import locations
 from enelink.kb.catalogue import Catalogue
 from enelink.kb.entities import Entity
 from enelink.kb.store import Stored, open_stored
-from enelink.linking.options import Options, branches
+from enelink.linking.options import Options, branches, default_date
 from enelink.linking.own import OwnEntity, OwnIndex, read_own_entities
 
 if TYPE_CHECKING:
@@ -121,15 +122,18 @@ class KnowledgeBase:
         candidates: int = 0,
         types: Types = None,
         min_confidence: float = 0.0,
+        date: datetime.date | str | None = None,
     ) -> Document:
         """Find, type and link the mentions of a text.
 
         `given` keeps a document's own spans, and takes their types as hints. `method` may be
         `dictionary`, `anchor-prior` or `typed-prior`. `candidates` adds so many of each mention's
         likeliest articles, and `types` keeps only the mentions under some nodes of the hierarchy.
-        `min_confidence` drops the mentions below it.
+        `min_confidence` drops the mentions below it. 明日 counts from a document's own date, else `date`.
         """
-        return self.link_batch([text], Options(given, method, candidates, branches(types), min_confidence))[0]
+        return self.link_batch(
+            [text], Options(given, method, candidates, branches(types), min_confidence, default_date(date))
+        )[0]
 
     def link_batch(self, texts: Iterable[str | Document], options: Options) -> list[Document]:
         """Link texts that fit in memory together, in this thread."""
@@ -149,6 +153,7 @@ class KnowledgeBase:
         candidates: int = 0,
         types: Types = None,
         min_confidence: float = 0.0,
+        date: datetime.date | str | None = None,
     ) -> Iterator[Document]:
         """`link` for a stream of texts, in order and in constant memory.
 
@@ -158,7 +163,7 @@ class KnowledgeBase:
 
         if isinstance(texts, str):
             raise TypeError("link_many takes several texts; link takes one")
-        options = Options(given, method, candidates, branches(types), min_confidence)
+        options = Options(given, method, candidates, branches(types), min_confidence, default_date(date))
         return (
             document
             for batch in link_stream(self, texts, options, list, workers, scheduler)

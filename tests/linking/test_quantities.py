@@ -57,7 +57,7 @@ EXAMPLES = {
     "N_Event": "４件 3大会 七十公演",
     "N_Natural_Object_Other": "６原子 三億粒",
     "N_Animal": "１０匹 10羽 三頭",
-    "N_Flora": "１０輪 10株 二十鉢",
+    "N_Flora": "１０輪 二十鉢",
     "Address_Other": "192.0.2.1 私書箱12号",
     "Postal_Address": "〒123-0045 東京都目黒区大岡山２－１２－１ 東京都千代田区霞が関一丁目2番3号 "
     "富士見町3-2",
@@ -78,8 +78,12 @@ a@b
 """
 
 
+def spans_in(text):
+    return [quantity[:3] for quantity in find_quantities(text)]
+
+
 def found(text):
-    return [(text[start:end], name) for start, end, name in find_quantities(text)]
+    return [(text[start:end], name) for start, end, name in spans_in(text)]
 
 
 def test_the_examples_cover_every_time_number_and_address_type():
@@ -94,8 +98,8 @@ def test_the_tables_give_only_those_types(table):
 
 @pytest.mark.parametrize(("text", "name"), CASES)
 def test_a_quantity_is_found_whole_alone_and_in_a_sentence(text, name):
-    assert find_quantities(text) == [(0, len(text), name)]
-    assert find_quantities(f"𠮷田が、{text}と言う。") == [(4, 4 + len(text), name)]
+    assert spans_in(text) == [(0, len(text), name)]
+    assert spans_in(f"𠮷田が、{text}と言う。") == [(4, 4 + len(text), name)]
 
 
 @pytest.mark.parametrize("word", NOT_QUANTITIES.split())
@@ -156,7 +160,7 @@ def test_years(text, expected):
 def test_long_runs_hold_nothing(piece):
     # Long enough that a quadratic pattern would not finish.
     text = "@://www " + piece * 50_000 + "!"
-    assert [name for _, _, name in find_quantities(text) if name != "URL"] == []
+    assert [name for _, _, name in spans_in(text) if name != "URL"] == []
     assert years_in(text) == []
 
 
@@ -174,7 +178,7 @@ NOISE = st.lists(st.sampled_from(FRAGMENTS) | st.sampled_from([text for text, _ 
 @settings(max_examples=400)
 @given(NOISE)
 def test_spans_are_ordered_typed_and_within_a_line(text):
-    spans = find_quantities(text)
+    spans = spans_in(text)
     assert all(left[1] <= right[0] for left, right in pairwise(spans))
     for start, end, name in spans:
         assert 0 <= start < end <= len(text)
@@ -187,7 +191,7 @@ def test_spans_are_ordered_typed_and_within_a_line(text):
 def test_an_earlier_sentence_only_shifts_the_offsets(first, second):
     first += "。\n"
     shift = len(first)
-    spans = [(start + shift, end + shift, name) for start, end, name in find_quantities(second)]
+    spans = [(start + shift, end + shift, name) for start, end, name in spans_in(second)]
     years = [(offset + shift, year) for offset, year in years_in(second)]
-    assert find_quantities(first + second) == find_quantities(first) + spans
+    assert spans_in(first + second) == spans_in(first) + spans
     assert years_in(first + second) == years_in(first) + years

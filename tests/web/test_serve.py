@@ -297,3 +297,10 @@ def test_the_manuals_requests(client):
     requests += re.findall(r"8000(/\w+) -d '(.*)'", manual)
     assert len(requests) > 3
     assert {client.post(route, content=body).status_code for route, body in requests} == {200}
+
+
+def test_a_requests_date_serves_the_texts_without_one(client):
+    request = {"texts": ["明日だ。", {"text": "明日だ。", "date": "2020-01-01"}], "date": "2024-09-18"}
+    documents = client.post("/link", json=request).json()["documents"]
+    assert [d["mentions"][0]["value"] for d in documents] == ["2024-09-19", "2020-01-02"]
+    assert client.post("/link", json={"text": "明日", "date": "soon"}).json()["detail"].startswith("date: ")

@@ -74,6 +74,10 @@ def link(
         list[str] | None, typer.Option(help="Keep these branches, such as Person,Location.")
     ] = None,
     min_confidence: Annotated[float, typer.Option(metavar="C", help="Drop the mentions below this.")] = 0.0,
+    date: Annotated[
+        str | None,
+        typer.Option(metavar="DAY", help="The day that 明日 counts from, where a document has no date."),
+    ] = None,
     recogniser: RecogniserOption = None,
     entities: EntitiesOption = None,
     input_format: InputFormatOption = None,
@@ -88,7 +92,7 @@ def link(
     from enelink.cli.link_output import SUFFIXES, written
     from enelink.corpus import destination
     from enelink.corpus.reading import read_annotated
-    from enelink.linking.options import Options, branches
+    from enelink.linking.options import Options, branches, default_date
     from enelink.resources import all_cores
     from enelink.streaming import link_stream
     from enelink.text import kernels
@@ -98,7 +102,7 @@ def link(
     format = destination.choose_format(
         out, format, SUFFIXES, "table" if sys.stdout.isatty() and not out else "jsonl"
     )
-    options = Options(given, method, candidates, branches(types), min_confidence)
+    options = Options(given, method, candidates, branches(types), min_confidence, default_date(date))
     skipped = Skipped()
     sources = files or [Path("-")]
     documents: Iterator[Document]

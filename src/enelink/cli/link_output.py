@@ -9,7 +9,7 @@ import orjson
 
 from enelink.cli.table import table
 from enelink.corpus import html, rows
-from enelink.corpus.documents import Document
+from enelink.corpus.documents import Document, Mention
 
 SUFFIXES = {".jsonl": "jsonl", ".csv": "csv", ".html": "html", ".txt": "table"}
 
@@ -21,13 +21,21 @@ def _json_lines(documents: list[Document]) -> bytes:
     return b"".join([orjson.dumps(d.to_record(), option=orjson.OPT_APPEND_NEWLINE) for d in documents])
 
 
+def _meaning(mention: Mention) -> str:
+    """The article, or the value of a time or a number."""
+    if mention.title or mention.value is None:
+        return mention.title or "NIL"
+    ends = [str(end) for end in (mention.value, mention.value_to) if end is not None]
+    return f"{' to '.join(ends)} {mention.unit or ''}"
+
+
 def _table_rows(documents: list[Document]) -> list[tuple[object, ...]]:
     shown: list[tuple[object, ...]] = []
     for document in documents:
         if not document.mentions:
             shown.append((document.id, "", "", "no mentions", "", "", ""))
         for mention in document.mentions:
-            shown.append((document.id, *mention[:4], mention.title or "NIL", mention.confidence))
+            shown.append((document.id, *mention[:4], _meaning(mention), mention.confidence))
             for other in mention.candidates or ():
                 shown.append(("", "", "", "", f"  {other.type}", f"  {other.title}", other.confidence))
     return shown
@@ -56,7 +64,7 @@ def written(
     if format_ == "jsonl":
         yield from link(documents, _json_lines)
     elif format_ == "csv":
-        columns, documents = rows.plan_table(documents, lost, also, keeps_mentions=given)
+        columns, documents = rows.plan_table(documents, lost, also, keeps_mentions=given, linking=True)
         yield from chain([columns.header()], link(documents, columns.rows))
     elif format_ == "html":
         yield from chain([html.HEAD], link(counted(), html.pictures), [html.FOOT])

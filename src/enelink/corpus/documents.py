@@ -9,6 +9,7 @@ from enelink.corpus.html import STYLE, picture
 from enelink.errors import EnelinkError
 
 DOCUMENT_FIELDS = ("id", "text", "mentions")
+VALUE_FIELDS = ("value", "unit", "value_to")
 
 
 class Candidate(NamedTuple):
@@ -23,6 +24,7 @@ class Candidate(NamedTuple):
 class Mention(NamedTuple):
     """A span of a text, in code points with the end exclusive. `title` is None for NIL.
 
+    A time or a number may have a `value` and a `unit`, and a range ends at `value_to`.
     `extra` holds the other fields that the mention had in the input, such as a note.
     """
 
@@ -37,11 +39,30 @@ class Mention(NamedTuple):
     confidence: float | None = None
     candidates: tuple[Candidate, ...] | None = None
     id: str | None = None
+    value: str | int | float | None = None
+    unit: str | None = None
+    value_to: str | int | float | None = None
     extra: dict[str, Any] | None = None
 
     def to_record(self) -> dict[str, Any]:
-        """The mention as JSON holds it: with `candidates` if asked for, and `id` for a user's own entity."""
-        start, end, text, type_, title, page_id, qid, url, confidence, candidates, id_, extra = self
+        """The mention as JSON holds it: with the fields after `confidence` only where it has them."""
+        (
+            start,
+            end,
+            text,
+            type_,
+            title,
+            page_id,
+            qid,
+            url,
+            confidence,
+            candidates,
+            id_,
+            value,
+            unit,
+            to,
+            extra,
+        ) = self
         record: dict[str, Any] = {
             "start": start,
             "end": end,
@@ -57,6 +78,12 @@ class Mention(NamedTuple):
             record["candidates"] = [candidate._asdict() for candidate in candidates]
         if id_ is not None:
             record["id"] = id_
+        if value is not None:
+            record["value"] = value
+        if unit is not None:
+            record["unit"] = unit
+        if to is not None:
+            record["value_to"] = to
         return {**record, **extra, **record} if extra else record
 
 

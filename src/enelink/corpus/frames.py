@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from enelink.corpus.documents import Document, Mention, carried
+from enelink.corpus.documents import VALUE_FIELDS, Document, Mention, carried
 from enelink.errors import import_extra
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def to_frame(documents: Document | Iterable[Document]) -> "pandas.DataFrame":
     for place, name in enumerate(Mention._fields):
         values = [mention[place] for mention in mentions]
         if name in _TYPES or (name != "extra" and any(value is not None for value in values)):
-            columns[name] = pandas.Series(values, dtype=_TYPES.get(name))
+            columns[name] = pandas.Series(values, dtype=object if name in VALUE_FIELDS else _TYPES.get(name))
     for extras in ([mention.extra or {} for mention in mentions], inputs):
         for column, name in carried({name: name for extra in extras for name in extra}, columns).items():
             columns[column] = pandas.Series([extra.get(name) for extra in extras])

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from enelink.corpus.annotated import Annotated, check_layers, check_span
-from enelink.corpus.documents import DOCUMENT_FIELDS, Candidate, Document, Mention, carried
+from enelink.corpus.documents import DOCUMENT_FIELDS, VALUE_FIELDS, Candidate, Document, Mention, carried
 from enelink.corpus.files import BOM, Item, OnError, is_damaged, located, report
 from enelink.errors import EnelinkError
 
@@ -138,6 +138,9 @@ def _mention(record: dict[str, Any], start: int, end: int, text: str) -> Mention
             extra["candidates"] = listed
     if type(known.get("id", "")) is not str:
         extra["id"] = known.pop("id")
+    for name in VALUE_FIELDS:
+        if name in known and type(known[name]) not in (str, int, float):
+            extra[name] = known.pop(name)
     return mention._replace(**known, extra=_writable(extra) or None)
 
 

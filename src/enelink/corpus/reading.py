@@ -243,7 +243,9 @@ def _answered(folder: Path, corpus: Iterable[Annotated], on_error: OnError) -> I
         if original := originals.pop((item.path, item.line), None):
             by_span = {m[:2]: m for m in original.mentions}
             mentions = [
-                m._replace(id=old.id, extra=old.extra) if (old := by_span.get(m[:2])) else m
+                m._replace(id=old.id, value=old.value, unit=old.unit, value_to=old.value_to, extra=old.extra)
+                if (old := by_span.get(m[:2]))
+                else m
                 for m in item.document.mentions
             ]
             item = item._replace(document=replace(item.document, mentions=mentions, extra=original.extra))

@@ -16,7 +16,7 @@ import orjson
 
 from enelink.corpus import workbooks
 from enelink.corpus.destination import choose_format, whole_file
-from enelink.corpus.documents import Document, Mention, carried
+from enelink.corpus.documents import VALUE_FIELDS, Document, Mention, carried
 from enelink.errors import announce_losses
 
 _DOCUMENTS_SEARCHED = 1000  # For the columns, which have to be known before the first row is written.
@@ -97,10 +97,11 @@ def plan_table(
     also: Sequence[str] = (),
     *,
     keeps_mentions: bool = True,
+    linking: bool = False,
 ) -> tuple[MentionTable, Iterator[Document]]:
     """The columns for a stream of documents, and the stream. `lost` counts fields that come too late.
 
-    `also` names fields that the mentions will have once they are linked.
+    `also` names fields that the mentions will have once they are linked, if `linking` is to come.
     """
     documents = numbered(documents)
     head = list(islice(documents, _DOCUMENTS_SEARCHED))
@@ -112,6 +113,8 @@ def plan_table(
         own["input_url"] = None
     if "id" in also and any("id" in mention.to_record() for mention in mentions):
         own["input_id"] = None
+    if any(name in mention.to_record() for mention in mentions for name in VALUE_FIELDS):
+        own |= dict.fromkeys(f"input_{name}" for name in VALUE_FIELDS if linking)
 
     def counted() -> Iterator[Document]:
         yield from head

@@ -1,6 +1,7 @@
 """From what the methods decide, as arrays, to the mentions that users get."""
 
 from collections.abc import Sequence
+from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from enelink.kb.names import NO_ARTICLE
 from enelink.linking.mentions.analysis import Batch
 from enelink.linking.options import Options
 from enelink.linking.own import OwnEntity
+from enelink.linking.values.amounts import NO_VALUE, Value
 from enelink.text.arrays import Doubles, Ints
 
 _NIL: Any = (None, None, None, None)
@@ -26,6 +28,7 @@ class Passage(NamedTuple):
     text: str
     offset: int
     given: Sequence[Mention] = ()
+    written: date | None = None
 
 
 class Decisions(NamedTuple):
@@ -38,10 +41,12 @@ class Decisions(NamedTuple):
     scored: Sequence[Scored]
 
 
-def settled(start: int, end: int, type_: str, options: Options, own: OwnEntity | None = None) -> Answer:
+def settled(
+    start: int, end: int, type_: str, options: Options, own: OwnEntity | None = None, value: Value = NO_VALUE
+) -> Answer:
     """The answer for a span that a rule or the user has decided."""
     title, id_ = (own.name, own.id) if own else (None, None)
-    return (start, end, type_, title, None, None, None, 1.0, () if options.candidates else None, id_)
+    return (start, end, type_, title, None, None, None, 1.0, () if options.candidates else None, id_, *value)
 
 
 class AnswerWriter:
@@ -68,7 +73,7 @@ class AnswerWriter:
         others = [self._likeliest(own, limit) for own in scored] if limit else [None] * len(rows)
         columns = offsets.tolist(), leaves.tolist(), rows.tolist(), confidence.round(3).tolist(), others
         return [
-            (start, end, CLASSES[leaf], *identify(row), probability, candidates, None)
+            (start, end, CLASSES[leaf], *identify(row), probability, candidates, None, *NO_VALUE)
             for (start, end), leaf, row, probability, candidates in zip(*columns, strict=True)
         ]
 

@@ -14,7 +14,7 @@ def as_read(passage: Passage) -> tuple[Passage, Cleaned | None]:
     if any(start >= end for start, end in spans):  # The user means the markup itself.
         return passage, None
     given = [m._replace(start=start, end=end) for m, (start, end) in zip(passage.given, spans, strict=True)]
-    return Passage(cleaned.text, 0, given), cleaned
+    return passage._replace(text=cleaned.text, offset=0, given=given), cleaned
 
 
 def as_written(passage: Passage, cleaned: Cleaned, mentions: list[Mention]) -> list[Mention]:

@@ -4,12 +4,13 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from enelink.corpus.annotated import check_layers
-from enelink.corpus.documents import Document, Mention, carried
+from enelink.corpus.documents import VALUE_FIELDS, Document, Mention, carried
 from enelink.errors import EnelinkError
 from enelink.linking.answers import Passage
 from enelink.linking.mentions.analysis import cut_points
 from enelink.linking.methods import Methods
 from enelink.linking.options import Options
+from enelink.linking.values.document_dates import date_of
 
 # Context, such as the full name that a short one follows, reaches over this many characters.
 PASSAGE = 30_000
@@ -68,13 +69,14 @@ def link_documents(methods: Methods, documents: Sequence[Document], options: Opt
 
     size = 0
     for owner, document in enumerate(documents):
+        written = date_of(document.extra, options.date) if document.extra else options.date
         for passage in _passages(document, options.given):
             own_size = max(len(passage.text), len(passage.given) * PASSAGE // _MOST_SPANS)
             if (size := size + own_size) > PASSAGE and passages:
                 flush()
                 size = own_size
             owners.append(owner)
-            passages.append(passage)
+            passages.append(passage._replace(written=written) if written else passage)
     flush()
     if options.given:
         found = [
@@ -104,10 +106,14 @@ def _with_own_fields(linked: Mention, given: Mention, text: str) -> Mention:
     """An answer with the whole of the given span, and with the user's own fields, such as a note."""
     if linked.end != given.end:
         linked = linked._replace(end=given.end, text=text[given.start : given.end])
-    if not (given.extra or given.id or given.url):
+    values = {name: value for name in VALUE_FIELDS if (value := getattr(given, name)) is not None}
+    if not (given.extra or given.id or given.url or values):
         return linked
     linked = linked._replace(id=linked.id or given.id)
     own = {"id": given.id} if given.id not in (None, linked.id) else {}
     if given.url not in (None, linked.url) and given.title is None:  # Else it is part of an earlier answer.
         own["url"] = given.url
+    if linked.value is None:
+        linked = linked._replace(**values)
+    own |= {name: value for name, value in values.items() if value != getattr(linked, name)}
     return linked._replace(extra=carried(own | (given.extra or {}), linked.to_record()) or None)

@@ -18,9 +18,11 @@ from enelink.linking.mentions.given import Hints, hints_of, no_hints, trimmed
 from enelink.linking.mentions.lexicon import longest_matches, small_lexicon
 from enelink.linking.mentions.overlaps import keep_longest, without_swallowers
 from enelink.linking.mentions.quantities import find_quantities
+from enelink.linking.mentions.quantity_tables import Quantity
 from enelink.linking.mentions.recogniser import Recognised
 from enelink.linking.options import Options
 from enelink.linking.own import OwnIndex
+from enelink.linking.values.passages import values_of
 from enelink.text.arrays import Ints, Mask
 
 _BY_SCRIPT = np.zeros(0, np.bool_)
@@ -32,6 +34,17 @@ def _without_overlaps(batch: Batch, fixed: list[Answer], offsets: Ints) -> tuple
         return fixed, slice(None)
     kept = keep_longest(np.concatenate([[answer[:2] for answer in fixed], offsets]), len(batch.text))
     return [answer for answer, stays in zip(fixed, kept.tolist(), strict=False) if stays], kept[len(fixed) :]
+
+
+def _valued(
+    batch: Batch, passages: Sequence[Passage], quantities: list[Quantity], options: Options
+) -> list[Answer]:
+    """The answers for times and amounts."""
+    values = values_of(batch.text, quantities, batch.starts, [passage.written for passage in passages])
+    return [
+        settled(*quantity[:3], options, value=value)
+        for quantity, value in zip(quantities, values, strict=True)
+    ]
 
 
 class Methods:
@@ -58,7 +71,7 @@ class Methods:
         elif options.method == "dictionary":
             answers = self._link_by_dictionary(batch, options)
         else:
-            answers = self._link_raw(batch, options)
+            answers = self._link_raw(batch, passages, options)
         return by_passage(batch, passages, answers)
 
     def _own_matches(self, batch: Batch, token_bounds: Ints | None, options: Options) -> list[Answer]:
@@ -79,12 +92,12 @@ class Methods:
         answers = self._writer.answers(decisions, options)
         return sorted(answers + fixed) if fixed else answers
 
-    def _link_raw(self, batch: Batch, options: Options) -> list[Answer]:
+    def _link_raw(self, batch: Batch, passages: Sequence[Passage], options: Options) -> list[Answer]:
         found = self._linker.recogniser.find(batch)
         quantities = find_quantities(batch.text) if self._linker.language.has_data else []
         found = without_swallowers(found, quantities, batch.text, self._linker.lexicon)
         fixed = self._own_matches(batch, found.token_bounds, options)
-        fixed += [settled(start, end, type_, options) for start, end, type_ in quantities]
+        fixed += _valued(batch, passages, quantities, options)
         fixed, kept = _without_overlaps(batch, fixed, found.offsets)
         found = found.only(kept)
         answers = self._link_spans(batch, found, no_hints(len(found.offsets)), options)
@@ -106,13 +119,15 @@ class Methods:
         found = self._linker.recogniser.classify(batch, np.array(names, np.int64))
         answers = self._link_spans(batch, found, hints, options)
         answers = [span + answer[2:] for span, answer in zip(spans, answers, strict=True)]
-        quantities = {(start, end): type_ for start, end, type_ in find_quantities(text)}
+        quantities = {
+            answer[:2]: answer for answer in _valued(batch, passages, find_quantities(text), options)
+        }
         for at, ((start, end), allowed) in enumerate(zip(spans, hints.masks[hints.rows], strict=True)):
             quantity, title = quantities.get((start, end)), answers[at][3]
             if own := self._own.named(text[start:end]):
                 answers[at] = settled(start, end, own.type, options, own)
-            elif quantity and allowed[CLASS_INDEX[quantity]] and title != text[start:end]:
-                answers[at] = settled(start, end, quantity, options)
+            elif quantity and allowed[CLASS_INDEX[quantity[2]]] and title != text[start:end]:
+                answers[at] = quantity
         return answers
 
     def _link_spans(self, batch: Batch, found: Recognised, hints: Hints, options: Options) -> list[Answer]:

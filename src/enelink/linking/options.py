@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date as Date
 
 from enelink.ene.hierarchy import leaves_of
 from enelink.errors import EnelinkError
@@ -17,6 +18,15 @@ def branches(types: str | Iterable[str] | None) -> frozenset[str] | None:
     return frozenset(leaf for name in names for leaf in leaves_of(name)) or None
 
 
+def default_date(given: Date | str | None) -> Date | None:
+    """The day of the `date` option."""
+    if given is None:
+        return None
+    from enelink.linking.values.document_dates import required_date
+
+    return required_date(given)
+
+
 @dataclass(frozen=True)
 class Options:
     """The keyword arguments of `KnowledgeBase.link`."""
@@ -26,6 +36,7 @@ class Options:
     candidates: int = 0
     leaves: frozenset[str] | None = None
     min_confidence: float = 0.0
+    date: Date | None = None  # Of the documents that state none.
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:

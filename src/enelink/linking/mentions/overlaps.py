@@ -7,6 +7,7 @@ import numpy as np
 
 from enelink.kb.index import find
 from enelink.kb.names import DOUBTFUL, Lexicon
+from enelink.linking.mentions.quantity_tables import Quantity
 from enelink.linking.mentions.recogniser import Recognised
 from enelink.text.arrays import Ints, Mask
 from enelink.text.kernels import kernel
@@ -27,7 +28,7 @@ def keep_longest(offsets: Ints, characters: int) -> Mask:
 
 
 def without_swallowers(
-    found: Recognised, quantities: Sequence[tuple[int, int, str]], text: str, lexicon: Lexicon
+    found: Recognised, quantities: Sequence[Quantity], text: str, lexicon: Lexicon
 ) -> Recognised:
     """Drop the names that overlap a day, a time, a phone number or an address on the net, unless they
     are known.

@@ -15,7 +15,7 @@ from enelink.corpus.documents import Document, as_document
 from enelink.corpus.jsonl import document_from_record, states_mentions
 from enelink.corpus.rows import plan_table
 from enelink.errors import EnelinkError
-from enelink.linking.options import Options, branches
+from enelink.linking.options import Options, branches, default_date
 from enelink.streaming import link_stream
 from enelink.web.serve.schemas import LinkRequest
 
@@ -69,6 +69,8 @@ def leaves_of(types: str | list[str] | None) -> frozenset[str] | None:
 
 def _options(request: LinkRequest) -> Options:
     leaves = leaves_of(request.types)
+    with in_field("date"):
+        date = default_date(request.date)
     with in_field("method"):
         return Options(
             request.given,
@@ -76,6 +78,7 @@ def _options(request: LinkRequest) -> Options:
             request.candidates,
             leaves,
             request.min_confidence,
+            date,
         )
 
 
@@ -128,7 +131,7 @@ def _records(documents: list[Document]) -> bytes:
 def _csv(kb: KnowledgeBase, texts: list[str | Document], options: Options) -> bytes:
     documents, lost = [as_document(text) for text in texts], Counter[str]()
     also = [name for name, wanted in (("candidates", options.candidates), ("id", kb.own_entities)) if wanted]
-    table, stream = plan_table(documents, lost, also, keeps_mentions=options.given)
+    table, stream = plan_table(documents, lost, also, keeps_mentions=options.given, linking=True)
     pieces, size = [table.header()], 0
     if len(table.document_fields) + len(table.mention_fields) > MOST_COLUMNS:
         raise EnelinkError(f"format: CSV is written for up to {MOST_COLUMNS} columns")

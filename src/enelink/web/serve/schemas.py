@@ -67,6 +67,9 @@ class LinkRequest(BaseModel):
     candidates: int = Field(0, ge=0, description="Add so many of each mention's likeliest articles.")
     min_confidence: float = Field(0.0, ge=0, le=1, description="Drop the mentions below this confidence.")
     types: str | list[str] | None = Field(None, description=f"Keep only these. {_TYPES}")
+    date: str | None = Field(
+        None, description="The day that 明日 counts from, where a document has no `date`."
+    )
     format: Literal["json", "csv", "html"] = Field(
         "json", description="`csv` has a row for each mention; `html` is a page."
     )
@@ -139,6 +142,9 @@ class MentionRecord(BaseModel):
     confidence: float
     candidates: list[CandidateRecord] | None = Field(None, description="Only if asked for.")
     id: str | None = Field(None, description="Only for one of your own entities.")
+    value: str | float | None = Field(None, description="A time in ISO 8601, or a number with its sign.")
+    unit: str | None = Field(None, description="Of a number: an ISO 4217 code, `%` or a symbol such as `km`.")
+    value_to: str | float | None = Field(None, description="The end of a range that starts at `value`.")
 
 
 class DocumentRecord(BaseModel):

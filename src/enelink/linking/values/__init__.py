@@ -1,0 +1,1 @@
+"""The values of times and amounts."""
