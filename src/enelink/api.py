@@ -17,7 +17,7 @@ from enelink.kb.catalogue import Catalogue
 from enelink.kb.entities import Entity
 from enelink.kb.store import Stored, open_stored
 from enelink.linking.options import Options, branches, default_date
-from enelink.linking.own import OwnEntity, OwnIndex, read_own_entities
+from enelink.linking.own.index import OwnEntity, OwnIndex
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -30,9 +30,9 @@ Types = str | Iterable[str] | None
 class KnowledgeBase:
     """Types names and links texts. One object may be used from many threads."""
 
-    def __init__(self, stored: Stored, own: Iterable[OwnEntity] = (), recogniser: str | None = None) -> None:
+    def __init__(self, stored: Stored, own: OwnIndex | None = None, recogniser: str | None = None) -> None:
         self.stored = stored
-        self.own_entities = list(own)
+        self.own_entities = own or OwnIndex()
         self.recogniser = recogniser
         self._catalogue = Catalogue(stored.arrays, stored.manifest["article_url"])
 
@@ -54,11 +54,13 @@ class KnowledgeBase:
             from enelink.linking.mentions.transformer import TokenClassifier, TransformerRecogniser
 
             linker.recogniser = TransformerRecogniser(TokenClassifier(self.recogniser), linker.recogniser)
-        return Methods(linker, self._catalogue, self._own_index)
+        return Methods(linker, self._catalogue, self.own_entities)
 
-    @cached_property
-    def _own_index(self) -> OwnIndex:
-        return OwnIndex(self.own_entities)
+    def _as_entity(self, own: OwnEntity) -> Entity:
+        if own.article and (row := self._catalogue.row_of(own.article)) is not None:
+            return self._catalogue.entity(row)._replace(type=own.type, confidence=1.0, id=own.id)
+        title = own.article or own.name
+        return Entity(title, own.type, 1.0, None, None, None, "seed", None, "", None, False, id=own.id)
 
     def type_of(self, name: str) -> list[Entity]:
         """The articles that a name may mean, each with its type and that type's confidence.
@@ -67,9 +69,8 @@ class KnowledgeBase:
         name gives an empty list.
         """
         entities = [self._catalogue.entity(row) for row in self._catalogue.meanings(name)]
-        if own := self._own_index.named(name):
-            entities.insert(0, _as_entity(own))
-        return entities
+        own = [self._as_entity(entity) for entity in self.own_entities.named(name)]
+        return own + [entity for entity in entities if all(entity.url != it.url or not it.url for it in own)]
 
     def explain(self, title: str) -> list[tuple[str, float]]:
         """The features that spoke most for a title's type, with their weights. The starter has none."""
@@ -82,8 +83,8 @@ class KnowledgeBase:
         """The article or redirect with a title, or else one of your own entities by a name or alias."""
         if (row := self._catalogue.row_of(title)) is not None:
             return self._catalogue.entity(row)
-        own = self._own_index.named(title)
-        return _as_entity(own) if own else None
+        own = self.own_entities.named(title)
+        return self._as_entity(own[0]) if own else None
 
     def entity_by_id(self, page_id: int) -> Entity | None:
         """The article or redirect with a page id."""
@@ -92,7 +93,7 @@ class KnowledgeBase:
 
     def search(self, query: str, limit: int = 10) -> list[Entity]:
         """Your own entities and then articles, by a name, an alias or the beginning of a title."""
-        own = [_as_entity(entity) for entity in self._own_index.search(query, limit)]
+        own = [self._as_entity(entity) for entity in self.own_entities.search(query, limit)]
         return own + [self._catalogue.entity(row) for row in self._catalogue.search(query, limit - len(own))]
 
     def aliases(self) -> Iterator[tuple[str, str]]:
@@ -187,10 +188,6 @@ class KnowledgeBase:
         return match_rows(self, rows, column, branches(types), workers)
 
 
-def _as_entity(own: OwnEntity) -> Entity:
-    return Entity(own.name, own.type, 1.0, None, None, None, "seed", None, "", None, False, id=own.id)
-
-
 @cache
 def _announce_starter(titles: int) -> None:
     print(
@@ -203,17 +200,22 @@ def _announce_starter(titles: int) -> None:
 def load(
     path: str | os.PathLike[str] | None = None,
     *,
-    entities: str | os.PathLike[str] | None = None,
+    entities: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
     encoding: str = "utf-8",
     recogniser: str | os.PathLike[str] | None = None,
 ) -> KnowledgeBase:
     """Open a knowledge base: `path`, else `$ENELINK_KB`, else the last one built, else the starter.
 
-    `entities` is a CSV or TSV file, in `encoding`, of your own entities: name, type, aliases and id.
+    `entities` is a table, or several, of your own entities and corrections, in `encoding`.
     `recogniser` is a Hugging Face token classifier, by its name or its folder, that finds the names instead.
     """
-    own = read_own_entities(Path(entities), encoding) if entities else []
-    stored = open_stored(locations.choose(path))
+    stored, own = open_stored(locations.choose(path)), None
+    if entities:
+        from enelink.linking.own.reading import read_own_entities
+
+        paths = [entities] if isinstance(entities, str | os.PathLike) else entities
+        catalogue = Catalogue(stored.arrays, stored.manifest["article_url"])
+        own = read_own_entities([Path(it) for it in paths], catalogue, encoding)
     if stored.manifest["starter"]:
         _announce_starter(stored.manifest["counts"]["articles"])
     return KnowledgeBase(stored, own, os.fspath(recogniser) if recogniser else None)

@@ -29,7 +29,12 @@ class Component:
     """Links the entities that a `Doc` has, or finds them first if nothing has looked for any."""
 
     def __init__(
-        self, kb: str | None, entities: str | None, encoding: str, given: bool | None, options: Options
+        self,
+        kb: str | None,
+        entities: str | list[str] | None,
+        encoding: str,
+        given: bool | None,
+        options: Options,
     ) -> None:
         self._settings = kb, entities, encoding, given, options
         self._kb = enelink.load(kb, entities=entities, encoding=encoding)
@@ -86,7 +91,7 @@ def make_component(
     nlp: Language,
     name: str,
     kb: str | None,
-    entities: str | None,
+    entities: str | list[str] | None,
     encoding: str,
     given: bool | None,
     method: str,

@@ -11,7 +11,7 @@ from typing import Protocol, TypeVar
 from enelink.corpus.documents import Document, as_document
 from enelink.kb.store import Stored, open_stored
 from enelink.linking.options import Options
-from enelink.linking.own import OwnEntity
+from enelink.linking.own.index import OwnIndex
 from enelink.workers import executor
 
 Result = TypeVar("Result")
@@ -26,10 +26,10 @@ class BatchLinker(Protocol):
     """What a stream needs of a `KnowledgeBase`: to link a batch, and to be opened again in a worker."""
 
     stored: Stored
-    own_entities: list[OwnEntity]
+    own_entities: OwnIndex
     recogniser: str | None
 
-    def __init__(self, stored: Stored, own: Iterable[OwnEntity], recogniser: str | None) -> None: ...
+    def __init__(self, stored: Stored, own: OwnIndex, recogniser: str | None) -> None: ...
 
     def link_batch(self, texts: Iterable[str | Document], options: Options) -> list[Document]: ...
 
@@ -57,7 +57,7 @@ class _Rebuilt(Exception):
 
 @lru_cache(maxsize=1)
 def _opened(
-    kind: type[BatchLinker], folder: Path, checksum: int, own: tuple[OwnEntity, ...], recogniser: str | None
+    kind: type[BatchLinker], folder: Path, checksum: int, own: OwnIndex, recogniser: str | None
 ) -> BatchLinker:
     stored = open_stored(folder)
     if stored.manifest["checksum"] != checksum:
@@ -66,7 +66,7 @@ def _opened(
 
 
 def _link_elsewhere(
-    source: tuple[type[BatchLinker], Path, int, tuple[OwnEntity, ...], str | None],
+    source: tuple[type[BatchLinker], Path, int, OwnIndex, str | None],
     batch: list[str | Document],
     options: Options,
     finish: Callable[[list[Document]], Result],
@@ -93,7 +93,7 @@ def link_stream(
             type(kb),
             kb.stored.folder.resolve(),
             kb.stored.manifest["checksum"],
-            tuple(kb.own_entities),
+            kb.own_entities,
             kb.recogniser,
         )
         running: deque[tuple[Future[Result], list[str | Document]]] = deque()

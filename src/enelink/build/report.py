@@ -14,7 +14,7 @@ from enelink.linking.groups import UNLINKED
 from enelink.linking.linker import Linker
 from enelink.linking.methods import Methods
 from enelink.linking.options import Options
-from enelink.linking.own import OwnIndex
+from enelink.linking.own.index import OwnIndex
 
 _CHARACTERS_AN_ARTICLE = 5000  # So that a few long articles do not decide the figure.
 _MIN_LINKS = 30

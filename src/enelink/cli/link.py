@@ -126,7 +126,7 @@ def link(
     else:
         raise EnelinkError("nothing to link: give a FILE or --text, or pipe text in")
     base = enelink.load(kb, entities=entities, encoding=entities_encoding or encoding, recogniser=recogniser)
-    destination.protect_inputs(out, [*sources, entities, base.stored.folder])
+    destination.protect_inputs(out, [*sources, *(entities or ()), base.stored.folder])
     first = list(islice(documents, 2))
     if context.obj == OWN_PROCESS and len(first) == 1 and len(first[0].text) <= kernels.WORTH_COMPILING:
         kernels.interpret()

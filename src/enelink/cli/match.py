@@ -66,7 +66,7 @@ def match(
     if format == "xlsx" and not out and sys.stdout.isatty():
         raise EnelinkError("xlsx is binary, so it is not written to a terminal; add --out FILE")
     base = enelink.load(kb, entities=entities, encoding=entities_encoding or encoding)
-    destination.protect_inputs(out, [path, entities, base.stored.folder])
+    destination.protect_inputs(out, [path, *(entities or ()), base.stored.folder])
     name_at = table.positions["name"]
     context = [at for at, header in enumerate(table.header) if at != name_at and matching.is_context(header)]
     waiting: deque[list[str]] = deque()

@@ -21,7 +21,7 @@ OutOption = Annotated[
     Path | None, typer.Option("--out", help="Write here instead of to stdout (-). .gz compresses.")
 ]
 EntitiesOption = Annotated[
-    Path | None, typer.Option(help="A table of your own entities: name, type, aliases, id.")
+    list[Path] | None, typer.Option(help="A table of your own entities and corrections. Repeat it for more.")
 ]
 RecogniserOption = Annotated[
     str | None,

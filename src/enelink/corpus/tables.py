@@ -280,6 +280,9 @@ def filled_rows(path: Path, table: Table, required: Sequence[str], on_error: OnE
     for number, cells in table.rows:
         if not "".join(cells).strip() or (width > 1 and cells == table.header):
             continue
+        if len(cells) == width:
+            yield number, cells
+            continue
         lacking = (f"this row has no {name}" for name in required if table.positions[name] >= len(cells))
         if problem := _too_wide(table, cells) or next(lacking, None):
             report(located(path, number, problem), on_error)

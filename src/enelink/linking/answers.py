@@ -11,7 +11,6 @@ from enelink.kb.catalogue import Catalogue
 from enelink.kb.names import NO_ARTICLE
 from enelink.linking.mentions.analysis import Batch
 from enelink.linking.options import Options
-from enelink.linking.own import OwnEntity
 from enelink.linking.values.amounts import NO_VALUE, Value
 from enelink.text.arrays import Doubles, Ints
 
@@ -19,6 +18,7 @@ _NIL: Any = (None, None, None, None)
 
 # A mention before it has its text: start, end, type, then the rest of `Mention`'s fields up to `extra`.
 Answer = tuple[Any, ...]
+TYPE, TITLE, ID = (Mention._fields.index(name) - 1 for name in ("type", "title", "id"))
 Scored = Sequence[tuple[int, float]]  # A mention's candidate rows with their probabilities.
 
 
@@ -42,11 +42,17 @@ class Decisions(NamedTuple):
 
 
 def settled(
-    start: int, end: int, type_: str, options: Options, own: OwnEntity | None = None, value: Value = NO_VALUE
+    start: int,
+    end: int,
+    type_: str,
+    options: Options,
+    *,
+    link: tuple[Any, ...] = _NIL,
+    id_: str | None = None,
+    value: Value = NO_VALUE,
 ) -> Answer:
-    """The answer for a span that a rule or the user has decided."""
-    title, id_ = (own.name, own.id) if own else (None, None)
-    return (start, end, type_, title, None, None, None, 1.0, () if options.candidates else None, id_, *value)
+    """The answer for a span that a rule or the user has decided. `link` is a title, its ids and its URL."""
+    return (start, end, type_, *link, 1.0, () if options.candidates else None, id_, *value)
 
 
 class AnswerWriter:

@@ -5,27 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from enelink.corpus.documents import Mention
-from enelink.ene.hierarchy import CLASS_INDEX
+from enelink.ene.hierarchy import CLASS_INDEX, IGNORED
 from enelink.kb.catalogue import Catalogue
 from enelink.linking import baselines, dictionary
-from enelink.linking.answers import Answer, AnswerWriter, Passage, by_passage, settled
+from enelink.linking.answers import TYPE, Answer, AnswerWriter, Passage, by_passage, settled
 from enelink.linking.cleaned import as_read, as_written
 from enelink.linking.confidence import as_a_whole
 from enelink.linking.linker import Linker
 from enelink.linking.mentions import analysis
 from enelink.linking.mentions.analysis import Batch
 from enelink.linking.mentions.given import Hints, hints_of, no_hints, trimmed
-from enelink.linking.mentions.lexicon import longest_matches, small_lexicon
 from enelink.linking.mentions.overlaps import keep_longest, without_swallowers
 from enelink.linking.mentions.quantities import find_quantities
 from enelink.linking.mentions.quantity_tables import Quantity
 from enelink.linking.mentions.recogniser import Recognised
 from enelink.linking.options import Options
-from enelink.linking.own import OwnIndex
+from enelink.linking.own.index import OwnIndex
+from enelink.linking.own.matching import OwnMatcher
 from enelink.linking.values.passages import values_of
 from enelink.text.arrays import Ints, Mask
-
-_BY_SCRIPT = np.zeros(0, np.bool_)
 
 
 def _without_overlaps(batch: Batch, fixed: list[Answer], offsets: Ints) -> tuple[list[Answer], Mask | slice]:
@@ -51,9 +49,9 @@ class Methods:
     """Links passages with one knowledge base and a user's own entities."""
 
     def __init__(self, linker: Linker, catalogue: Catalogue, own: OwnIndex) -> None:
-        self._linker, self._catalogue, self._own = linker, catalogue, own
+        self._linker, self._catalogue = linker, catalogue
         self._writer = AnswerWriter(catalogue)
-        self._own_lexicon = small_lexicon(own.names, linker.folding)[0] if own.names else None
+        self._own = OwnMatcher(own, linker, catalogue) if own else None
 
     def link(self, passages: Sequence[Passage], options: Options) -> list[list[Mention]]:
         """The mentions of each passage, in text order, with offsets into its document."""
@@ -74,34 +72,30 @@ class Methods:
             answers = self._link_raw(batch, passages, options)
         return by_passage(batch, passages, answers)
 
-    def _own_matches(self, batch: Batch, token_bounds: Ints | None, options: Options) -> list[Answer]:
-        if not self._own_lexicon:
-            return []
-        cuts = _BY_SCRIPT if token_bounds is None else np.isin(np.arange(len(batch.text) + 1), token_bounds)
-        matches = longest_matches(self._own_lexicon, self._linker.folding, batch.codes, 0, cuts)
-        return [
-            settled(start, end, own.type, options, own)
-            for start, end in matches[:, :2].tolist()
-            if (own := self._own.named(batch.text[start:end]))
-        ]
-
     def _link_by_dictionary(self, batch: Batch, options: Options) -> list[Answer]:
         offsets, positions = dictionary.find_names(self._linker, batch)
-        fixed, kept = _without_overlaps(batch, self._own_matches(batch, None, options), offsets)
+        own = self._own.find(batch, None, (), options) if self._own else []
+        fixed, kept = _without_overlaps(batch, own, offsets)
         decisions = dictionary.decide(self._linker, offsets[kept], positions[kept], options)
-        answers = self._writer.answers(decisions, options)
-        return sorted(answers + fixed) if fixed else answers
+        return self._merged(batch, self._writer.answers(decisions, options), fixed)
+
+    def _merged(self, batch: Batch, linked: list[Answer], fixed: list[Answer]) -> list[Answer]:
+        """The linker's answers and the settled ones, in text order. `Ignored` ones only kept others out."""
+        if self._own:
+            linked = self._own.with_ids(batch, linked)
+            fixed = [answer for answer in fixed if answer[TYPE] != IGNORED]
+        return sorted(linked + fixed) if fixed else linked
 
     def _link_raw(self, batch: Batch, passages: Sequence[Passage], options: Options) -> list[Answer]:
         found = self._linker.recogniser.find(batch)
         quantities = find_quantities(batch.text) if self._linker.language.has_data else []
         found = without_swallowers(found, quantities, batch.text, self._linker.lexicon)
-        fixed = self._own_matches(batch, found.token_bounds, options)
+        fixed = self._own.find(batch, found, quantities, options) if self._own else []
         fixed += _valued(batch, passages, quantities, options)
         fixed, kept = _without_overlaps(batch, fixed, found.offsets)
         found = found.only(kept)
         answers = self._link_spans(batch, found, no_hints(len(found.offsets)), options)
-        return sorted(answers + fixed) if fixed else answers
+        return self._merged(batch, answers, fixed)
 
     def _link_given(self, batch: Batch, passages: Sequence[Passage], options: Options) -> list[Answer]:
         spans = [
@@ -119,13 +113,14 @@ class Methods:
         found = self._linker.recogniser.classify(batch, np.array(names, np.int64))
         answers = self._link_spans(batch, found, hints, options)
         answers = [span + answer[2:] for span, answer in zip(spans, answers, strict=True)]
+        answers = self._own.with_ids(batch, answers) if self._own else answers
         quantities = {
             answer[:2]: answer for answer in _valued(batch, passages, find_quantities(text), options)
         }
         for at, ((start, end), allowed) in enumerate(zip(spans, hints.masks[hints.rows], strict=True)):
             quantity, title = quantities.get((start, end)), answers[at][3]
-            if own := self._own.named(text[start:end]):
-                answers[at] = settled(start, end, own.type, options, own)
+            if own := self._own and self._own.given(batch, *names[at], allowed, options):
+                answers[at] = (start, end, *own[2:])
             elif quantity and allowed[CLASS_INDEX[quantity[2]]] and title != text[start:end]:
                 answers[at] = quantity
         return answers

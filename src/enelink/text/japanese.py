@@ -1,6 +1,7 @@
 """Japanese, analysed by Sudachi."""
 
 import threading
+import unicodedata
 from itertools import count, takewhile
 from typing import Any
 
@@ -11,6 +12,7 @@ from enelink.text.words import Word
 # Sudachi refuses input over 49,149 bytes, and normalising can make a text several times longer.
 MAX_CHARACTERS = 1000
 _NORMALISER = "com.worksap.nlp.sudachi.DefaultInputTextPlugin"
+_PROPER, _ADVERB = "名詞-固有名詞", "副詞"
 _HEADS = ("名詞-普通名詞", "接尾辞-名詞的")
 
 
@@ -43,6 +45,7 @@ class Japanese:
         # The default plugins would also take a bracketed reading into the word before it.
         dictionary = Dictionary(Config(inputTextPlugin=[{"class": _NORMALISER}]))
         self._tokenizers = _Tokenizers(dictionary)
+        self._look_up = dictionary.lookup
         parts = takewhile(bool, map(dictionary.pos_of, count()))
         self.tags = ["-".join(level for level in pos if level != "*") for pos in parts if pos]
 
@@ -54,6 +57,13 @@ class Japanese:
 
     def head(self, words: list[Word]) -> str:
         return next((word.surface for word in reversed(words) if word.pos.startswith(_HEADS)), "")
+
+    def is_common_word(self, written: str) -> bool:
+        entries = self._look_up(unicodedata.normalize("NFKC", written).lower())
+        tags = [self.tags[entry.part_of_speech_id()] for entry in entries]
+        common = [tag for tag in tags if not tag.startswith(_PROPER)]
+        # Many a short name is also listed as a sound, and seldom means it: パリ.
+        return bool(common) and (len(common) == len(tags) or any(tag != _ADVERB for tag in common))
 
     def segment(self, sentence: str) -> tuple[list[int], list[int]]:
         tokens = list(self._tokenizers.segment(sentence))

@@ -27,6 +27,9 @@ class Language(Protocol):
     def head(self, words: list[Word]) -> str:
         """The word that says what kind of thing a phrase is about, or the empty string."""
 
+    def is_common_word(self, written: str) -> bool:
+        """Whether a string is a word of the language that is no proper name, whatever else it is."""
+
     def segment(self, sentence: str) -> tuple[list[int], list[int]]:
         """Where each token ends, and its place in `tags`. The tokens cover the whole sentence."""
 
@@ -50,6 +53,9 @@ class Generic:
 
     def head(self, words: list[Word]) -> str:
         return next((w.surface.lower() for w in reversed(words) if w.pos in ("word", "capitalised")), "")
+
+    def is_common_word(self, written: str) -> bool:
+        return written.isalpha() and written.islower()
 
     def segment(self, sentence: str) -> tuple[list[int], list[int]]:
         tokens = list(self._TOKEN.finditer(sentence))

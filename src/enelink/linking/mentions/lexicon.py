@@ -1,6 +1,7 @@
 """Finding a lexicon's names in running text."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from enelink.text import scripts
 from enelink.text.arrays import Bytes, Codes, Ints, Ints32, Mask
 from enelink.text.codes import encode, extend, frozen, starts_of, word_script
 from enelink.text.kernels import kernel, share
-from enelink.text.keys import MAX_NAME, name_key, scatter
+from enelink.text.keys import BASE, MAX_NAME, multiply_add, scatter
 
 share(find)
 
@@ -48,12 +49,24 @@ def add_prefixes(prefixes: Bytes, folding: Ints, codes: Codes, starts: Ints) -> 
 
 
 def small_lexicon(words: Sequence[str], folding: Ints) -> tuple[Lexicon, Ints]:
-    """A lexicon of known words, and the position of each word in it."""
-    keys, positions = np.unique(
-        np.array([scatter(name_key(word)) for word in words], np.int64), return_inverse=True
-    )
-    prefixes = empty_prefixes(4 * len(words))
-    add_prefixes(prefixes, folding, encode("".join(words)), starts_of([len(word) for word in words]))
+    """A lexicon of known words, and the position of each word in it.
+
+    It hashes all the words a character at a time, which is as quick where kernels are not compiled.
+    """
+    codes, starts = encode("".join(words)).astype(np.int64), starts_of([len(word) for word in words])
+    steps = np.column_stack([np.full(len(codes), BASE), codes + 1])
+    folds = codes < len(folding)
+    steps[folds] = folding[codes[folds]]
+    word_keys: Any = np.zeros(len(words), np.int64)  # The steps of the hash take arrays too.
+    lengths = np.diff(starts)
+    bits = np.zeros(8 * len(empty_prefixes(4 * len(words))), np.bool_)
+    for at in range(lengths.max(initial=0)):
+        longer = np.flatnonzero(lengths > at)
+        factors, terms = steps[starts[longer] + at].T
+        word_keys[longer] = multiply_add(word_keys[longer], factors, terms)
+        bits[scatter(word_keys[longer]) & (len(bits) - 1)] = True
+    keys, positions = np.unique(scatter(word_keys), return_inverse=True)
+    prefixes = np.packbits(bits, bitorder="little")
     types, grades = np.zeros(len(keys), np.uint8), np.full(len(keys), KNOWN, np.uint8)
     return Lexicon(frozen(buckets_of(keys)), frozen(keys), *map(frozen, (prefixes, types, grades))), positions
 

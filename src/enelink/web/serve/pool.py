@@ -4,7 +4,7 @@ import asyncio
 import multiprocessing
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from enelink.corpus.documents import Document, Mention
 from enelink.errors import EnelinkError
 from enelink.kb.store import open_stored
 from enelink.linking.options import METHODS
-from enelink.linking.own import OwnEntity
+from enelink.linking.own.index import OwnIndex
 from enelink.workers import start_worker
 
 # Threads let a short request pass a long one. They share one core, so more would only delay the server.
@@ -33,7 +33,7 @@ def _warm(kb: KnowledgeBase) -> None:
             kb.link(_SAMPLE, given=given, method=method, candidates=1)
 
 
-def _open(folder: Path, own: Sequence[OwnEntity], recogniser: str | None) -> None:
+def _open(folder: Path, own: OwnIndex, recogniser: str | None) -> None:
     global _kb
     start_worker()
     _kb = KnowledgeBase(open_stored(folder), own, recogniser)
