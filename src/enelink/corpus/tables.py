@@ -107,7 +107,7 @@ def _choose_header(path: Path, rows: list[_Header], columns: Columns, required: 
                 return _Header(0, [], {name: i for i, name in enumerate(required)}, row.separator)
     nearest = max(rows, key=lambda row: (len(row.positions), len(row.cells)))
     missing = next(name for name in required if name not in nearest.positions)
-    wanted = " or ".join(map(repr, columns[missing] or [missing]))
+    wanted = " or ".join(map(repr, columns[missing][:6] or [missing]))
     shown = nearest if nearest.positions else max(first, key=lambda row: len(row.cells))
     found = ", ".join(repr(cell[:30]) for cell in shown.cells[:12])
     problem = f"no column is headed {wanted}; this row has {found}"

@@ -7,6 +7,7 @@ from enelink.linking.mentions.quantity_tables import (
     JOINS,
     ORDINARY_WORDS,
     RELATIVE,
+    WORDS,
     Affix,
     Unit,
     pattern,
@@ -32,7 +33,8 @@ def stands_alone(text: str, start: int, end: int) -> bool:
         return True
     if start and is_kanji(text[start - 1]):
         return False
-    return text[start:end] in RELATIVE or not runs_on(text, end)  # 本日発売, but not 明治大学.
+    # 本日発売 and 昨夜遅く, but not 明治大学.
+    return WORDS[text[start:end]].type in ("Date", "Time") or not runs_on(text, end)
 
 
 def ends_a_word(text: str, first: int, prefix: Affix) -> bool:
@@ -43,7 +45,7 @@ def ends_a_word(text: str, first: int, prefix: Affix) -> bool:
     if initial == "\\":  # A yen sign in Shift_JIS, unless it is in a path or an escape.
         return "!" <= before <= "~" or not pattern("price").match(text, first + 1)
     if is_kanji(initial):
-        return len(prefix.written) == 1 and "any" not in prefix.accepts and is_kanji(before)
+        return len(prefix.written) == 1 and initial not in CHARACTERS["always_a_prefix"] and is_kanji(before)
     return is_katakana(initial) and is_katakana(before)
 
 
