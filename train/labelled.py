@@ -38,6 +38,8 @@ _GROUPS_OF_LABEL = {
     "ARTIFACT": (_PRODUCT, _EVENT),
     **dict.fromkeys(["OPTIONAL", "NORP", "MOVEMENT"], ()),
 }
+# Stockmark puts these in another group than the hierarchy does: a university is a corporation there.
+GROUPED_OTHERWISE = ("School", "International_Organization")
 
 
 class Name(NamedTuple):
@@ -91,8 +93,8 @@ def read_corpus(data: Path, corpus: str, held_out: bool = False) -> list[Sentenc
         for mention in record["mentions"]:
             if (groups := _GROUPS_OF_LABEL.get(mention["type"])) is not None:
                 leaf = leaves.get((line, mention["start"]))
-                if leaf and (group := int(GROUP_OF[CLASS_INDEX[leaf]])) in groups:
-                    groups = (group,)
+                if leaf and (GROUP_OF[CLASS_INDEX[leaf]] in groups or leaf in GROUPED_OTHERWISE):
+                    groups = (int(GROUP_OF[CLASS_INDEX[leaf]]),)
                 names.append(Name(mention["start"], mention["end"], groups, leaf))
         sentences.append(Sentence(record["text"], sorted(names, key=lambda name: name.start), corpus))
     return sentences

@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import torch
-from examples import Example, NameSwapper, from_labels, from_teacher, hardened
+from augmenting import Augmenter
+from examples import Example, from_labels, from_teacher, hardened
 from labelled import read_all
 from student_batches import prepare
 from student_model import Student
@@ -24,7 +25,13 @@ from enelink.linking.linker import lexicon_of
 _CHARACTERS_A_STEP = 3000
 _RATE = 3e-3
 # The chance that the next example is of each kind, at the start and for the last fifth of the steps.
-_MIX = {"labelled": (0.2, 0.45), "swapped": (0.3, 0.25), "taught": (0.4, 0.22), "fragment": (0.1, 0.08)}
+_MIX = {
+    "labelled": (0.25, 0.45),
+    "swapped": (0.3, 0.23),
+    "taught": (0.28, 0.18),
+    "fragment": (0.08, 0.07),
+    "framed": (0.09, 0.07),
+}
 
 
 def _endless(examples: list[Example], chance: random.Random) -> Iterator[Example]:
@@ -37,13 +44,14 @@ def main(data: Path, work: Path, sample: Path, out: Path, steps: int) -> None:
     chance, student = random.Random(0), Student()
     labelled = [from_labels(sentence) for sentence in read_all(data)]
     taught = [example for path in sorted(work.glob("taught*.jsonl")) for example in from_teacher(path)]
-    swapper = NameSwapper(labelled, chance)
+    augmenter = Augmenter(labelled, chance)
     named = [example for example in labelled if example.spans]
     streams = {
         "labelled": _endless(labelled, chance),
-        "swapped": map(swapper.swap, _endless(2 * named + hardened(taught), chance)),
+        "swapped": map(augmenter.swap, _endless(2 * named + hardened(taught), chance)),
         "taught": _endless(taught or labelled, chance),
-        "fragment": iter(swapper.fragment, None),
+        "fragment": iter(augmenter.fragment, None),
+        "framed": iter(augmenter.framed, None),
     }
     lexicons = [lexicon_of(open_stored(folder).arrays) for folder in (STARTER, sample)]
     optimiser = torch.optim.AdamW(student.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
