@@ -1,4 +1,4 @@
-"""How well the linker recognises and links, on parts of the real data that are set aside.
+"""How well the linker links, on parts of the real data that are set aside.
 
     python benchmarks/linking_accuracy.py [--part test|dev] [MEASURE ...]
 
@@ -14,14 +14,11 @@ import tempfile
 import zlib
 from pathlib import Path
 
-import orjson
-
 import enelink
 from enelink.build.pipeline import Inputs, build
 from enelink.corpus.reading import read_documents
 from enelink.corpus.scores import given_scores
 from enelink.evaluation import evaluate_links
-from enelink.kb.locations import STARTER
 from enelink.linking.options import ALL_CANDIDATES
 from enelink.wiki.dump import partition
 from enelink.wiki.tables import scan_partition
@@ -141,19 +138,7 @@ def measure_links(kb, part, folder):
     show("a fifth of their targets removed, NIL", report["nil"], "f", "precision", "recall", "gold")
 
 
-def measure_stockmark(kb, part, folder):
-    gold, rest = corpus("stockmark", part), corpus("stockmark", "dev")
-    if part == "dev":
-        gold, rest = ([d for d in rest if (bucket(d.id, 4) == 0) == held] for held in (True, False))
-    training = folder / "training.jsonl"
-    training.write_bytes(b"\n".join(orjson.dumps(document.to_record()) for document in rest))
-    trained = enelink.load(build(Inputs(DUMPS, corpora=[training]), folder / "trained"))
-    for name, base in (("starter", enelink.load(STARTER)), ("sample", kb), ("sample and --corpus", trained)):
-        report = evaluate_links(base, gold, proper_only=True)["end_to_end"]["typed"]
-        show(f"stockmark, {name}", report, "f", "precision", "recall", "gold")
-
-
-MEASURES = {"docred": measure_docred, "links": measure_links, "stockmark": measure_stockmark}
+MEASURES = {"docred": measure_docred, "links": measure_links}
 
 
 def main():

@@ -4,6 +4,7 @@ import csv
 
 import linking_accuracy as benchmark
 import pytest
+import recognising
 from types_accuracy import held_out
 
 import enelink
@@ -51,6 +52,7 @@ def test_types_of_openings_outside_the_gazetteer(sample, shared_data):
     assert sum(right) / len(right) >= 0.78
 
 
-def test_names_in_raw_text(shared_data):
-    report = evaluate_links(enelink.load(STARTER), benchmark.corpus("stockmark", "test"), proper_only=True)
-    assert report["end_to_end"]["typed"]["f"] >= 0.66
+@pytest.mark.parametrize(("corpus", "floor"), [("stockmark", 0.72), ("gsd", 0.74)])
+def test_names_in_raw_text(shared_data, sample, corpus, floor):
+    assert recognising.scores(enelink.load(STARTER), corpus)["f"] >= floor
+    assert recognising.scores(sample, corpus)["f"] >= floor

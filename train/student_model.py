@@ -31,6 +31,7 @@ from enelink.text.word_vectors import word_vectors
 WIDTH, SPAN_WIDTH = 96, 192
 _DROPOUT, _WORD_DROPOUT, _VECTOR_DROPOUT = 0.1, 0.3, 0.08
 _EMBEDDING_RATE = 0.06
+_MOST_SPANS = 500  # Of a batch. An untrained tagger proposes thousands.
 LEAVES = np.flatnonzero(GROUP_OF < GROUPS)
 # Sums the span layer's outputs into the groups and "no name".
 _INTO_GROUPS = functional.one_hot(torch.tensor([*GROUP_OF[LEAVES].tolist(), GROUPS])).float()
@@ -115,7 +116,8 @@ class Student(nn.Module):
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """On what the tagger proposes. A name that it misses still teaches its leaf."""
         found, chances = propose(tags, batch.breaks, 0.02)
-        proposed = dict(zip(map(tuple, found.tolist()), chances.tolist(), strict=True))
+        likeliest = chances.argsort()[-_MOST_SPANS:]
+        proposed = dict(zip(map(tuple, found[likeliest].tolist()), chances[likeliest].tolist(), strict=True))
         missed = {tokens for tokens, name in batch.names.items() if name.leaf != NO_LEAF} - proposed.keys()
         listed = sorted(tokens for tokens in proposed.keys() | missed if batch.known[slice(*tokens)].all())
         spans = np.array(listed, np.int64).reshape(-1, 2)

@@ -1,6 +1,7 @@
 """What users stored with each format version still opens whole. Never make these files again.
 
-`1/kb.tar.xz` was built from `small_wiki`. `1/corpus` was saved through the annotation page's API, with
+`1/kb.tar.xz` was built from `small_wiki`, and `1/kb-with-corpus.tar.xz` with `taught_corpus` too.
+`1/corpus` was saved through the annotation page's API, with
 model-labelled answers under two names. So was `2/corpus`, which has a plain text and a settled dispute too.
 """
 
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 from annotating import Tab, exported, write
 from fastapi.testclient import TestClient
+from taught_corpus import FOUND, UNSEEN
 
 import enelink
 from enelink.corpus.reading import read_documents
@@ -21,13 +23,23 @@ VERSION_1 = Path(__file__).parent / "1"
 VERSION_2 = Path(__file__).parent / "2"
 
 
-@pytest.fixture(scope="module")
-def stored(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("stored")
-    with tarfile.open(VERSION_1 / "kb.tar.xz") as archive:
+def unpacked(path, folder):
+    with tarfile.open(path) as archive:
         for member in archive:
             (folder / Path(member.name).name).write_bytes(archive.extractfile(member).read())
     return enelink.load(folder)
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    return unpacked(VERSION_1 / "kb.tar.xz", tmp_path_factory.mktemp("stored"))
+
+
+def test_what_a_corpus_taught_stays_beside_the_network(stored, tmp_path):
+    taught = unpacked(VERSION_1 / "kb-with-corpus.tar.xz", tmp_path)
+    assert [(m.text, m.type) for m in taught.link(UNSEEN).mentions] == FOUND
+    assert [(m.text, m.type) for m in stored.link(UNSEEN).mentions] == FOUND[1:]
+    assert taught.link("回答者は「今の家に住み続けたい」を選んだ。").mentions == []
 
 
 def test_the_dictionary(stored):

@@ -1,6 +1,6 @@
 """The decorator of the linker's kernels. numba compiles them, unless a process has next to nothing to link.
 
-Importing numba and loading compiled code takes most of a second, and compiling takes twenty the first time.
+Importing numba and loading compiled code takes most of a second.
 Plain Python links one sentence in a fraction of that, from the same source and with the same answers.
 """
 
@@ -45,7 +45,15 @@ def _numba() -> Any:
 
 def kernel(**options: bool) -> Callable[[Function], Function]:
     """`numba.njit`, with its cache."""
-    return (lambda function: function) if _interpreted else _numba().njit(cache=True, **options)
+
+    def compiled(function: Function) -> Function:
+        from enelink.text.kernel_cache import KernelCache
+
+        dispatcher = _numba().njit(**options)(function)
+        dispatcher._cache = KernelCache(function)  # What `cache=True` does, with numba's own class.
+        return dispatcher  # type: ignore[no-any-return]
+
+    return (lambda function: function) if _interpreted else compiled
 
 
 def share(function: Callable[..., Any]) -> None:

@@ -9,16 +9,14 @@ from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, Th
 from pathlib import Path
 
 from enelink.api import KnowledgeBase
-from enelink.corpus.documents import Document, Mention
 from enelink.errors import EnelinkError
 from enelink.kb.store import open_stored
-from enelink.linking.options import METHODS
 from enelink.linking.own.index import OwnIndex
+from enelink.linking.warming import warm
 from enelink.workers import start_worker
 
 # Threads let a short request pass a long one. They share one core, so more would only delay the server.
 _THREADS = 3
-_SAMPLE = Document("2020年5月、東京の田中さんは日本銀行で100円を払った。", [Mention(8, 10, "東京", "City")])
 
 # From a request's body to the answer and its media type.
 Route = Callable[[KnowledgeBase, bytes], tuple[bytes, str]]
@@ -26,18 +24,11 @@ Route = Callable[[KnowledgeBase, bytes], tuple[bytes, str]]
 _kb: KnowledgeBase  # A worker process's own.
 
 
-def _warm(kb: KnowledgeBase) -> None:
-    """Load or compile the kernels of every way to link, which the first requests would wait for."""
-    for method in METHODS:
-        for given in (False, True):
-            kb.link(_SAMPLE, given=given, method=method, candidates=1)
-
-
 def _open(folder: Path, own: OwnIndex, recogniser: str | None) -> None:
     global _kb
     start_worker()
     _kb = KnowledgeBase(open_stored(folder), own, recogniser)
-    _warm(_kb)
+    warm(_kb.link_batch)
 
 
 def _answer(route: Route, body: bytes) -> tuple[bytes, str]:
@@ -56,7 +47,7 @@ class Pool:
         self._kb, self._workers = kb, workers
         self._executor = self._start()
         if workers == 1:
-            _warm(kb)
+            warm(kb.link_batch)
             return
         ready: set[int] = set()
         try:

@@ -1,0 +1,56 @@
+"""How well names are found and typed in raw text, by ../shared/score.py, on text that was not trained on.
+
+    python benchmarks/recognising.py [--kb KB] [--recogniser MODEL]
+
+A tenth of each corpus is held out of training, but the recogniser's settings and calibration were chosen on
+it, as on half of the questions. `gsd-linked` and the other half were only ever scored.
+"""
+
+import argparse
+import json
+import runpy
+import zlib
+from pathlib import Path
+
+import enelink
+from enelink.kb.locations import STARTER
+
+SHARED = Path(__file__).parents[2] / "shared"
+# Each corpus, and which of so many parts of it is scored.
+PARTS = {"stockmark": (0, 10), "gsd": (0, 10), "wikipedia-openings-irex": (0, 10), "gsd-linked": (0, 1)}
+
+
+def records(corpus, part, parts):
+    lines = (SHARED / "data" / "corpora" / f"{corpus}.jsonl").read_text("utf-8").splitlines()
+    return [it for it in map(json.loads, lines) if zlib.crc32(str(it["id"]).encode()) % parts == part]
+
+
+def scores(kb, corpus):
+    gold = records(corpus, *PARTS[corpus])
+    linked = [document.to_record() for document in kb.link_many(record["text"] for record in gold)]
+    return runpy.run_path(str(SHARED / "score.py"))["score"](gold, linked)
+
+
+def questions_found(kb):
+    """The share of the questions whose marked name is found with its exact span."""
+    gold = records("questions", 1, 2)
+    marked = [(record["mentions"][0]["start"], record["mentions"][0]["end"]) for record in gold]
+    linked = kb.link_many(record["text"] for record in gold)
+    return sum(span in [m[:2] for m in it.mentions] for span, it in zip(marked, linked, strict=True)) / len(
+        gold
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kb", default=STARTER)
+    parser.add_argument("--recogniser")
+    arguments = parser.parse_args()
+    kb = enelink.load(arguments.kb, recogniser=arguments.recogniser)
+    for corpus in PARTS:
+        print(f"{corpus:24}", *(f"{name} {value:.3f} " for name, value in scores(kb, corpus).items()))
+    print(f"{'questions':24} found {questions_found(kb):.3f}")
+
+
+if __name__ == "__main__":
+    main()
