@@ -25,7 +25,7 @@ VERSION_2 = Path(__file__).parent / "2"
 
 def unpacked(path, folder):
     with tarfile.open(path) as archive:
-        for member in archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
             (folder / Path(member.name).name).write_bytes(archive.extractfile(member).read())
     return enelink.load(folder)
 

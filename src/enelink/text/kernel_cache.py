@@ -7,6 +7,7 @@ another processor, Python or numba.
 
 import sys
 import zlib
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -46,8 +47,12 @@ class _Locator(caching.InTreeCacheLocator):
         return cls(function, file)  # Unlike numba's own, the folder need not be writable.
 
 
+class _Files(caching.CompileResultCacheImpl):
+    _locator_classes = [_Locator]  # noqa: RUF012
+
+
 class _Shipped(caching.FunctionCache):
-    _impl_class = type("_Files", (caching.CompileResultCacheImpl,), {"_locator_classes": [_Locator]})
+    _impl_class = _Files
 
 
 @cache
@@ -61,8 +66,12 @@ class KernelCache(caching.FunctionCache):
 
     packaging = False
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._shipped = _Shipped(function)
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        compiled = _Shipped(self._py_func).load_overload(signature, context)
+        compiled = self._shipped.load_overload(signature, context)
         if compiled is None and not self.packaging:
             compiled = super().load_overload(signature, context)
             if compiled is None:
@@ -70,4 +79,7 @@ class KernelCache(caching.FunctionCache):
         return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        (_Shipped(self._py_func) if self.packaging else super()).save_overload(signature, compiled)
+        if self.packaging:
+            self._shipped.save_overload(signature, compiled)
+        else:
+            super().save_overload(signature, compiled)

@@ -12,9 +12,8 @@ from enelink.linking.groups import COMMON, GROUP_OF, GROUPS
 from enelink.linking.mentions.analysis import BREAK, FIRST, HINT, INSIDE, LAST, Tokens
 from enelink.linking.mentions.network_features import BEGIN, END, GRADE, LEAF
 from enelink.linking.mentions.recogniser import Recognised
-from enelink.linking.mentions.selection import LEAST_PROBABILITY
 from enelink.text.arrays import Codes, Floats, Ints
-from enelink.text.codes import frozen, script, span_key
+from enelink.text.codes import extend, frozen, script, span_key
 from enelink.text.kernels import kernel
 from enelink.text.language import Language
 from enelink.text.scripts import HIRAGANA, KATAKANA
@@ -22,6 +21,8 @@ from enelink.text.word_vectors import NO_VECTOR, WordVectors, vector_rows, word_
 
 WEIGHTS = data.FOLDER / "ja" / "common-nouns.npz"
 SENSE_FEATURES = 12
+_TO_HIRAGANA = 0x60
+_LEAST_PROBABILITY = 0.65  # Higher than for proper names: a missed common noun is a small loss.
 _CONTEXT = 10  # Tokens on either side.
 # Without word vectors nothing tells a word's senses apart, so no match counts as sure.
 _WITHOUT_VECTORS = 0.7
@@ -75,6 +76,13 @@ def sense_features(
         keys[at] = span_key(folding, codes, bounds[nouns[at, BEGIN]], bounds[nouns[at, END]])
     own_rows = vector_rows(vectors, keys)
     for at in range(len(nouns)):
+        if own_rows[at] != NO_VECTOR:
+            continue
+        keys[at] = 0  # Katakana may only stress a word: ナシ for なし.
+        for code in codes[bounds[nouns[at, BEGIN]] : bounds[nouns[at, END]]]:
+            keys[at] = extend(folding, keys[at], code - _TO_HIRAGANA * (0x30A1 <= code <= 0x30F6))
+        own_rows[at] = vector_rows(vectors, keys[at : at + 1])[0]
+    for at in range(len(nouns)):
         begin, after, centre = nouns[at, BEGIN], nouns[at, END], centres[nouns[at, LEAF]]
         low, high, nearest = begin, after, 0.0
         while begin - low < _CONTEXT and not roles[low - 1] & BREAK:
@@ -125,7 +133,7 @@ def add_common_nouns(
         centres, biases, weights = _sense_model()
         features = sense_features(word_vectors(), centres, folding, codes, tokens, nouns)
         probabilities = 1 / (1 + np.exp(-features @ weights - biases[nouns[:, LEAF]]))
-        likely = probabilities >= LEAST_PROBABILITY
+        likely = probabilities >= _LEAST_PROBABILITY
         nouns, probabilities = nouns[likely], probabilities[likely]
     groups = np.zeros((len(nouns), GROUPS + 1), np.float32)
     leaves = np.zeros((len(nouns), len(CLASSES)), np.float32)

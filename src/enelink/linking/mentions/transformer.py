@@ -63,7 +63,8 @@ class TokenClassifier:
                 model, trust_remote_code=False, output_loading_info=True
             )
         except (OSError, ValueError, ImportError) as error:
-            raise EnelinkError(f"the recogniser {model!r} cannot be loaded: {error}") from error
+            cause = " ".join(str(error).split())
+            raise EnelinkError(f"the recogniser {model!r} cannot be loaded: {cause}") from error
         if report["missing_keys"]:
             raise EnelinkError(
                 f"{model!r} is not a trained token classifier: some of its weights are missing"
@@ -140,4 +141,5 @@ class TransformerRecogniser(NamedTuple):
 def _name_leaves(label: str) -> Mask:
     """The leaves of proper names that a label allows. One that we do not know allows them all."""
     leaves = known_leaves(label)
+    leaves = ("Person",) if "Person" in leaves else leaves  # A tagger's people are seldom gods or characters.
     return (GROUP_OF < GROUPS) & (leaf_mask(leaves) if leaves else True)
