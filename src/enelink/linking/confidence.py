@@ -12,7 +12,7 @@ def as_a_whole(decisions: Decisions, found: Recognised) -> Decisions:
 
     A common noun that has lost its article has no type to stand on, and is dropped.
     """
-    groups = GROUP_OF[decisions.leaves].clip(max=GROUPS)
+    groups = np.minimum(GROUP_OF[decisions.leaves], GROUPS)
     of_group = found.group_probabilities[np.arange(len(groups)), groups]
     of_type = np.where(groups < GROUPS, of_group, of_group * found.span_probabilities)
     # An article that fits the name and the text speaks for its own type too.

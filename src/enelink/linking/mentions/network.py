@@ -4,18 +4,20 @@ A tagger of dilated convolutions proposes spans. A second layer then judges each
 a probability for every leaf and for being no name.
 """
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from enelink import data
-from enelink.ene.hierarchy import CLASS_INDEX, CLASSES
-from enelink.linking.groups import GROUPS
+from enelink.ene.hierarchy import CLASS_INDEX
+from enelink.linking.groups import GROUP_OF, GROUPS
 from enelink.linking.mentions.proposals import context_windows, tag_probabilities
 from enelink.linking.mentions.selection import UNCALIBRATED
+from enelink.linking.softmax import softmax
 from enelink.text.arrays import Floats, Ints, Ints32, Mask
 from enelink.text.codes import frozen
 from enelink.text.kernels import kernel
@@ -23,9 +25,8 @@ from enelink.text.kernels import kernel
 WEIGHTS = data.FOLDER / "ja" / "recogniser.npz"
 # None reaches over the two line breaks that stand between passages, whose tokens are kept at zero.
 DILATIONS = (1, 2, 1, 2, 2)
-_REACH = max(DILATIONS)
-_TOKENS_AT_ONCE = 512  # So that a layer's sums stay in the processor's cache.
-NOT_A_NAME = len(CLASSES)  # The column after the leaves'.
+_REACH = sum(DILATIONS)
+_TOKENS_AT_ONCE = 768  # So that a layer's sums stay in the processor's cache.
 _IMPOSSIBLE = -30.0
 
 
@@ -38,24 +39,77 @@ class Encoded(NamedTuple):
 
 
 @kernel(fastmath=True)
-def _sum_rows(table: NDArray[np.int8], features: Ints32) -> Floats:
+def _embed(table: NDArray[np.int8], scale: np.float32, features: Ints32) -> Floats:
     sums = np.zeros((len(features), table.shape[1]), np.float32)
     for at in range(len(features)):
-        total = sums[at]
         for row in features[at]:
-            total += table[row]
+            for column in range(table.shape[1]):
+                sums[at, column] += scale * np.float32(table[row, column])
     return sums
 
 
+@kernel()
+def _add_layer(hidden: Floats, products: Floats, bias: Floats, step: int, breaks: Mask) -> None:
+    """Finish a convolution in place. A token's `products` are for the one `step` on, itself, and `step`
+    back."""
+    width = hidden.shape[1]
+    for token in range(step, len(hidden) - step):
+        if not breaks[token]:
+            own, centre = hidden[token], products[token, width : 2 * width]
+            before, after = products[token - step, :width], products[token + step, 2 * width :]
+            for column in range(width):
+                total = before[column] + centre[column] + after[column] + bias[column]
+                own[column] += total if total > 0 else np.float32(0)
+
+
 @kernel(fastmath=True)
-def _means(vectors: Floats, ranges: Ints) -> Floats:
-    means = np.zeros((len(ranges), vectors.shape[1]), np.float32)
-    for at in range(len(ranges)):
-        total = means[at]
-        for token in range(ranges[at, 0], ranges[at, 1]):
-            total += vectors[token]
-        total /= np.float32(ranges[at, 1] - ranges[at, 0])
-    return means
+def _mean_into(out: Floats, vectors: Floats, low: int, high: int) -> None:
+    share = np.float32(1 / (high - low))
+    for token in range(low, high):
+        for column in range(len(out)):
+            out[column] += share * vectors[token, column]
+
+
+@kernel()
+def tagger_evidence(tags: Floats, spans: Ints, chances: Floats) -> Floats:
+    """For each span, the log of each group's share of its tokens, and the log odds that it is a name."""
+    evidence = np.zeros((len(spans), GROUPS + 1), np.float32)
+    for at in range(len(spans)):
+        _mean_into(evidence[at, :GROUPS], tags, spans[at, 0], spans[at, 1])
+        total, chance = evidence[at].sum() + GROUPS * 1e-6, min(max(chances[at], 1e-3), 1 - 1e-3)
+        for group in range(GROUPS):
+            evidence[at, group] = np.log((evidence[at, group] + 1e-6) / total + 1e-3)
+        evidence[at, GROUPS] = np.log(chance / (1 - chance))
+    return evidence
+
+
+@kernel()
+def _pooled(embedded: Floats, hidden: Floats, breaks: Mask, spans: Ints) -> Floats:
+    """Side by side: a span's first token, its last, the mean of all, and the mean of the words around."""
+    width, windows = hidden.shape[1], context_windows(spans, breaks)
+    pooled = np.zeros((len(spans), 4 * width), np.float32)
+    for at in range(len(spans)):
+        begin, after, out = spans[at, 0], spans[at, 1], pooled[at]
+        _mean_into(out[:width], hidden, begin, begin + 1)
+        _mean_into(out[width : 2 * width], hidden, after - 1, after)
+        _mean_into(out[2 * width : 3 * width], hidden, begin, after)
+        _mean_into(out[3 * width :], embedded, windows[at, 0], windows[at, 1])
+    return pooled
+
+
+@kernel()
+def _by_class(scores: Floats, bias: Floats, leaves: Ints) -> tuple[Floats, Floats]:
+    """The probabilities of the groups and of "no name", and the scores of `leaves` among all classes."""
+    groups = np.zeros((len(scores), GROUPS + 1), np.float32)
+    leaf_scores = np.full((len(scores), len(GROUP_OF)), _IMPOSSIBLE, np.float32)
+    for at in range(len(scores)):
+        own = scores[at] + bias
+        normaliser = softmax(own)
+        for column, leaf in enumerate(leaves):
+            groups[at, GROUP_OF[leaf]] += own[column]
+            leaf_scores[at, leaf] = max(scores[at, column] + bias[column] - normaliser, _IMPOSSIBLE)
+        groups[at, GROUPS] = own[len(leaves)]
+    return groups, leaf_scores
 
 
 class Network:
@@ -63,73 +117,42 @@ class Network:
 
     def __init__(self, path: Path) -> None:
         with np.load(path) as stored:
-            self._weights = {name: frozen(array) for name, array in stored.items()}
-        self.calibration: Floats = self._weights.get("calibration", UNCALIBRATED)
-        self._leaves = np.array([CLASS_INDEX[leaf] for leaf in self._weights["leaves"].tolist()])
-
-    def _embed(self, features: Ints32) -> Floats:
-        sums = _sum_rows(self._weights["embeddings"], features)
-        sums *= self._weights["embedding_scale"]
-        return sums
+            self._weights = weights = {name: frozen(array) for name, array in stored.items()}
+        self.calibration: Floats = weights.get("calibration", UNCALIBRATED)
+        self._leaves = np.array([CLASS_INDEX[leaf] for leaf in weights["leaves"].tolist()])
+        self._embeddings = weights["embeddings"], np.float32(weights["embedding_scale"])
+        side_by_side = map(np.hstack, weights["convolutions"])
+        self._layers = list(zip(DILATIONS, side_by_side, weights["convolution_biases"], strict=True))
+        # On matrices this small, more threads only spin, and far longer where the cores are busy.
+        self._one_thread = partial(ThreadpoolController().select(user_api="blas").limit, limits=1)
 
     def encode(self, features: Ints32, breaks: Mask) -> Encoded:
         """Read tokens in context. The first and the last two must be line breaks."""
-        weights, embedded = self._weights, self._embed(features)
+        embedded = _embed(*self._embeddings, features)
         embedded[breaks] = 0
-        hidden, blank = embedded, breaks.nonzero()[0]
-        for step, (before, own, after), bias in zip(
-            DILATIONS, weights["convolutions"], weights["convolution_biases"], strict=True
-        ):
-            following = np.empty_like(hidden)
-            for low in range(_REACH, len(hidden) - _REACH, _TOKENS_AT_ONCE):
-                high = min(low + _TOKENS_AT_ONCE, len(hidden) - _REACH)
-                sums = hidden[low:high] @ own
-                sums += hidden[low - step : high - step] @ before
-                sums += hidden[low + step : high + step] @ after
-                sums += bias
-                np.add(np.maximum(sums, 0, out=sums), hidden[low:high], out=following[low:high])
-            following[blank] = 0
-            hidden = following
-        return Encoded(
-            embedded, hidden, tag_probabilities(hidden @ weights["tagger"] + weights["tagger_bias"])
-        )
+        hidden = np.empty_like(embedded)
+        with self._one_thread():
+            for start in range(0, len(hidden), _TOKENS_AT_ONCE):
+                low, end = max(start - _REACH, 0), start + _TOKENS_AT_ONCE
+                piece, blank = embedded[low : end + _REACH].copy(), breaks[low : end + _REACH]
+                for step, matrix, bias in self._layers:
+                    _add_layer(piece, piece @ matrix, bias, step, blank)
+                hidden[start:end] = piece[start - low : end - low]
+            scores = hidden @ self._weights["tagger"] + self._weights["tagger_bias"]
+        return Encoded(embedded, hidden, tag_probabilities(scores))
 
     def judge(
-        self,
-        encoded: Encoded,
-        breaks: Mask,
-        spans: Ints,
-        features: Ints32,
-        chances: Floats,
-    ) -> Floats:
-        """Each span's probability for each leaf and, last, for being no name. `chances` are the tagger's."""
+        self, encoded: Encoded, breaks: Mask, spans: Ints, features: Ints32, chances: Floats
+    ) -> tuple[Floats, Floats]:
+        """Each span's group probabilities, and its log probability of each leaf. `chances` are the
+        tagger's."""
         weights, (embedded, hidden, tags) = self._weights, encoded
-        seen = np.concatenate(
-            [
-                hidden[spans[:, 0]],
-                hidden[spans[:, 1] - 1],
-                _means(hidden, spans),
-                _means(embedded, context_windows(spans, breaks)),
-                self._embed(features),
-                tagger_evidence(tags, spans, chances),
-            ],
-            axis=1,
-        )
-        inner = np.maximum(seen @ weights["span_layer"] + weights["span_layer_bias"], 0)
-        inner = np.concatenate([inner, seen[:, -GROUPS - 1 :]], axis=1)
-        scores = inner @ weights["span_output"] + weights["span_output_bias"]
-        odds = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), _IMPOSSIBLE))
-        probabilities = np.zeros((len(spans), NOT_A_NAME + 1), np.float32)
-        probabilities[:, np.append(self._leaves, NOT_A_NAME)] = odds / odds.sum(axis=1, keepdims=True)
-        return probabilities
-
-
-def tagger_evidence(tags: Floats, spans: Ints, chances: Floats) -> Floats:
-    """For each span, the log of each group's share of its tokens, and the log odds that it is a name."""
-    groups = _means(tags, spans)[:, :GROUPS] + 1e-6
-    chances = chances.clip(1e-3, 1 - 1e-3)
-    shares = groups / groups.sum(axis=1, keepdims=True) + 1e-3
-    return np.log(np.column_stack([shares, chances / (1 - chances)]))
+        evidence = tagger_evidence(tags, spans, chances)
+        seen = [_pooled(embedded, hidden, breaks, spans), _embed(*self._embeddings, features), evidence]
+        with self._one_thread():
+            inner = np.concatenate(seen, axis=1) @ weights["span_layer"] + weights["span_layer_bias"]
+            scores = np.concatenate([np.maximum(inner, 0), evidence], axis=1) @ weights["span_output"]
+        return _by_class(scores, weights["span_output_bias"], self._leaves)
 
 
 @cache

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from enelink.kb.names import Lexicon
-from enelink.linking.groups import GROUP_OF, GROUPS
 from enelink.linking.mentions.analysis import BREAK, NO_CUTS, Batch, Tokens, tokenize
 from enelink.linking.mentions.common_nouns import add_common_nouns
-from enelink.linking.mentions.network import NOT_A_NAME, Encoded, Network
+from enelink.linking.mentions.network import Encoded, Network
 from enelink.linking.mentions.network_features import lexicon_matches, span_features, token_features
 from enelink.linking.mentions.proposals import LEAST_PROPOSED, propose
 from enelink.linking.mentions.recogniser import Recognised
@@ -16,9 +15,6 @@ from enelink.linking.mentions.selection import calibrated, choose, names_at
 from enelink.text.arrays import Codes, Floats, Ints, Mask
 from enelink.text.language import Language
 from enelink.text.word_vectors import word_vectors
-
-# Sums the network's probabilities into those of the groups and of "no name".
-_INTO_GROUPS = np.eye(GROUPS + 1, dtype=np.float32)[np.append(GROUP_OF, GROUPS).clip(max=GROUPS)]
 
 
 class Reading(NamedTuple):
@@ -49,9 +45,8 @@ class NeuralRecogniser(NamedTuple):
     def _judge(self, reading: Reading, spans: Ints, proposed: Floats) -> tuple[Floats, Floats]:
         codes, tokens, breaks, matches, encoded = reading
         features = span_features(word_vectors(), self.folding, codes, tokens.bounds, matches, spans)
-        leaves = self.network.judge(encoded, breaks, spans, features, proposed)
-        groups = calibrated(leaves @ _INTO_GROUPS, self.network.calibration)
-        return groups, np.log(leaves[:, :NOT_A_NAME] + np.float32(1e-12))
+        groups, leaves = self.network.judge(encoded, breaks, spans, features, proposed)
+        return calibrated(groups, self.network.calibration), leaves
 
     def propose(self, reading: Reading) -> tuple[Ints, Floats, Floats]:
         """The spans that may be names, with their group probabilities and leaf scores."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from enelink.linking.groups import GROUPS
+from enelink.linking.softmax import softmax
 from enelink.text.arrays import Floats, Ints, Mask
 from enelink.text.kernels import kernel
 
@@ -13,12 +14,15 @@ _MOST_TOKENS = 30
 _CONTEXT = 12  # Tokens on either side that make a span's topic.
 
 
+@kernel()
 def tag_probabilities(scores: Floats) -> Floats:
     """The tagger's scores as probabilities, in the same columns."""
-    odds = np.exp(np.clip(scores, -30, 30))
-    odds[:, :BEGINS] /= odds[:, :BEGINS].sum(axis=1, keepdims=True)
-    odds[:, BEGINS:] /= 1 + odds[:, BEGINS:]
-    return odds
+    tags = scores.copy()
+    for token in range(len(tags)):
+        softmax(tags[token, :BEGINS])
+        for edge in (BEGINS, ENDS):
+            tags[token, edge] = 1 / (1 + np.exp(min(-tags[token, edge], 30)))
+    return tags
 
 
 @kernel()
