@@ -140,4 +140,6 @@ class Augmenter:
             )
             before = f"{author}の{before}"
         spans.append(_span(len(before + opening), name, leaf))
-        return Example(before + opening + name + closing + choose(afters), spans)
+        return Example(
+            before + opening + name + (closing or " " * (chance.random() < 0.1)) + choose(afters), spans
+        )

@@ -3,6 +3,7 @@
 python train/student.py ../shared/data WORK SAMPLE_KB OUT.npz STEPS
 
 SAMPLE_KB is built from the sample dump. Its names and the starter's take turns as the lexicon.
+WORK/chive is the `vocab` folder of the ja-ginza package.
 """
 
 import random
@@ -17,6 +18,7 @@ from examples import Example, from_labels, from_teacher, hardened
 from labelled import read_all
 from student_batches import prepare
 from student_model import Student
+from word_vectors import reduced_vectors
 
 from enelink.kb.locations import STARTER
 from enelink.kb.store import open_stored
@@ -24,6 +26,7 @@ from enelink.linking.linker import lexicon_of
 
 _CHARACTERS_A_STEP = 3000
 _RATE = 3e-3
+_VECTOR_DIMENSIONS = 160  # More than ship: only what the student makes of each vector is stored.
 # The chance that the next example is of each kind, at the start and for the last fifth of the steps.
 _MIX = {
     "labelled": (0.25, 0.45),
@@ -41,7 +44,7 @@ def _endless(examples: list[Example], chance: random.Random) -> Iterator[Example
 
 def main(data: Path, work: Path, sample: Path, out: Path, steps: int) -> None:
     torch.manual_seed(0)
-    chance, student = random.Random(0), Student()
+    chance, student = random.Random(0), Student(reduced_vectors(work / "chive", _VECTOR_DIMENSIONS))
     labelled = [from_labels(sentence) for sentence in read_all(data)]
     taught = [example for path in sorted(work.glob("taught*.jsonl")) for example in from_teacher(path)]
     augmenter = Augmenter(labelled, chance)
@@ -54,7 +57,7 @@ def main(data: Path, work: Path, sample: Path, out: Path, steps: int) -> None:
         "framed": iter(augmenter.framed, None),
     }
     lexicons = [lexicon_of(open_stored(folder).arrays) for folder in (STARTER, sample)]
-    optimiser = torch.optim.AdamW(student.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True)
+    optimiser = torch.optim.AdamW(student.parameters(), betas=(0.9, 0.98), weight_decay=0.1, fused=True)
     totals, began = torch.zeros(3), time.process_time()
     for step in range(1, steps + 1):
         examples, size, shares = [], 0, [share[step > 0.8 * steps] for share in _MIX.values()]

@@ -29,8 +29,8 @@ from enelink.text.codes import folding_table
 from enelink.text.word_vectors import word_vectors
 
 WIDTH, SPAN_WIDTH = 96, 192
-_DROPOUT, _WORD_DROPOUT, _VECTOR_DROPOUT = 0.1, 0.3, 0.08
-_EMBEDDING_RATE = 0.06
+_DROPOUT, _WORD_DROPOUT, _VECTOR_DROPOUT, _FEATURE_DROPOUT = 0.18, 0.4, 0.08, 0.08
+_EMBEDDING_RATE = 0.05
 _MOST_SPANS = 500  # Of a batch. An untrained tagger proposes thousands.
 LEAVES = np.flatnonzero(GROUP_OF < GROUPS)
 # Sums the span layer's outputs into the groups and "no name".
@@ -49,15 +49,13 @@ class Student(nn.Module):
     """The hashed embeddings are no parameters: few rows are used in a step, and `step_embeddings` moves
     those."""
 
-    def __init__(self) -> None:
+    def __init__(self, vectors: np.ndarray) -> None:
         super().__init__()
         self.random = np.random.default_rng(0)
         self.register_buffer("table", torch.zeros(FIRST_VECTOR, WIDTH))
         self.register_buffer("squares", torch.full((FIRST_VECTOR, 1), 3e-3))
-        self.vectors = (
-            functional.pad(torch.tensor(word_vectors().vectors.astype(np.float32)), (0, 0, 1, 0)) / 21
-        )
-        self.from_vector = nn.Sequential(nn.Linear(64, 256), nn.GELU(), nn.Linear(256, WIDTH))
+        self.vectors = functional.pad(torch.tensor(vectors / vectors.std()), (0, 0, 1, 0))
+        self.from_vector = nn.Sequential(nn.Linear(vectors.shape[1], 256), nn.GELU(), nn.Linear(256, WIDTH))
         self.convolutions = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in DILATIONS)
         self.tagger = nn.Linear(WIDTH, TAGGER_OUTPUTS)
         self.span_layer = nn.Linear(5 * WIDTH + GROUPS + 1, SPAN_WIDTH)
@@ -78,9 +76,9 @@ class Student(nn.Module):
         hashed, vectors = map(torch.tensor, np.split(ids.astype(int), [ids.searchsorted(FIRST_VECTOR)]))
         rows = self.table[hashed].requires_grad_()
         self.used.append((hashed, rows))
-        rates = np.full(features.shape[1], 0.03)
+        rates = np.full(features.shape[1], _FEATURE_DROPOUT)
         rates[[WORD_FEATURE, VECTOR_FEATURE]] = _WORD_DROPOUT, _VECTOR_DROPOUT
-        kept = torch.tensor(self.random.random(features.shape) > rates).float()
+        kept = torch.tensor((self.random.random(features.shape) > rates) / (1 - rates)).float()
         table = torch.cat([rows, self.from_vector(self.vectors[vectors - FIRST_VECTOR])])
         return functional.embedding_bag(torch.tensor(places), table, per_sample_weights=kept, mode="sum")
 

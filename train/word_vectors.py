@@ -18,12 +18,17 @@ from enelink.text.keys import name_key, scatter
 DIMENSIONS = 64
 
 
-def main(vocabulary: Path, out: Path) -> None:
+def reduced_vectors(vocabulary: Path, dimensions: int) -> np.ndarray:
+    """The vectors along their principal components, each of length 1."""
     vectors = np.load(vocabulary / "vectors")
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     vectors -= vectors.mean(axis=0)
-    reduced = vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:DIMENSIONS].T
-    reduced /= np.linalg.norm(reduced, axis=1, keepdims=True)
+    reduced = vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:dimensions].T
+    return reduced / np.linalg.norm(reduced, axis=1, keepdims=True)
+
+
+def main(vocabulary: Path, out: Path) -> None:
+    reduced = reduced_vectors(vocabulary, DIMENSIONS)
     words = {hash_string(word): word for word in json.loads((vocabulary / "strings.json").read_bytes())}
     rows: dict[int, int] = {}
     for hashed, row in srsly.read_msgpack(vocabulary / "key2row").items():  # The commonest come first.
