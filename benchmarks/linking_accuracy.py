@@ -12,6 +12,7 @@ import html
 import re
 import tempfile
 import zlib
+from functools import cache
 from pathlib import Path
 
 import enelink
@@ -54,13 +55,17 @@ def build_without(folder, emptied, removed):
     return enelink.load(build(Inputs([folder / dump.stem for dump in DUMPS]), folder / "kb"))
 
 
-def article_pages(part):
-    """The real articles of a part, with their text and links."""
+@cache
+def all_article_pages():
+    """The real articles, with their text and links."""
     pieces = partition([DATA / "jawiki" / "articles.xml.bz2"])
-    pages = (
+    return [
         page for piece in pieces for batch in scan_partition(piece, 1.0) for page in batch.texts.to_pylist()
-    )
-    return [page for page in pages if bucket(page["title"], 10) == ("test", "dev").index(part)]
+    ]
+
+
+def article_pages(part):
+    return [page for page in all_article_pages() if bucket(page["title"], 10) == ("test", "dev").index(part)]
 
 
 def with_gold_links(kb, page):

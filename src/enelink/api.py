@@ -16,7 +16,7 @@ from enelink.kb import locations
 from enelink.kb.catalogue import Catalogue
 from enelink.kb.entities import Entity
 from enelink.kb.store import Stored, open_stored
-from enelink.linking.options import Options, branches, default_date
+from enelink.linking.options import LINK_PRIORS, Options, branches, default_date
 from enelink.linking.own.index import OwnEntity, OwnIndex
 
 if TYPE_CHECKING:
@@ -136,10 +136,18 @@ class KnowledgeBase:
             [text], Options(given, method, candidates, branches(types), min_confidence, default_date(date))
         )[0]
 
+    def _check(self, options: Options) -> None:
+        if options.method in LINK_PRIORS and not len(self.stored.arrays["anchors.keys"]):
+            raise EnelinkError(
+                f"the method {options.method} goes by the counts of Wikipedia's links, and this knowledge "
+                "base has none, so every answer would be NIL; use `dictionary`, or run `enelink build`"
+            )
+
     def link_batch(self, texts: Iterable[str | Document], options: Options) -> list[Document]:
         """Link texts that fit in memory together, in this thread."""
         from enelink.linking.documents import link_documents
 
+        self._check(options)
         documents = [as_document(text) for text in texts]
         return link_documents(self._methods, documents, options)
 

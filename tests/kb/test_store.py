@@ -126,8 +126,8 @@ def test_opening_during_a_rebuild_gives_the_new_one(tmp_path, monkeypatch):
 
 
 def test_a_changed_table_is_named(tmp_path, monkeypatch):
-    folder, digests = write(tmp_path / "kb", [1]), tables.digests()
-    monkeypatch.setattr(tables, "digests", lambda: digests | {"linking/groups.tsv": 0})
+    folder, digests = write(tmp_path / "kb", [1]), tables.digests(False)
+    monkeypatch.setattr(tables, "digests", lambda with_ranker: digests | {"linking/groups.tsv": 0})
     with pytest.raises(EnelinkError, match=r"another version of enelink's linking/groups\.tsv"):
         open_stored(folder)
 

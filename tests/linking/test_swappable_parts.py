@@ -14,18 +14,18 @@ def named(arrays, names):
     return arrays | {"features": np.frombuffer(" ".join(names).encode(), np.uint8)}
 
 
-def test_weights_follow_their_names(kb):
-    stored = kb.stored.group("ranker")
+def test_weights_follow_their_names():
+    stored = model.to_arrays(model.shipped())
     names, weights = stored["features"].tobytes().decode().split(), model.from_arrays(stored)
     # As if the program had gained a first feature, and put the others in another order.
-    older = stored | {name: stored[name][:0:-1] for name in ("linear", "into_hidden")}
+    older = stored | {name: stored[name][:0:-1] for name in ("linear", "into_hidden", "no_article")}
     loaded = model.from_arrays(named(older, names[:0:-1]))
     assert loaded.linear.tolist() == [0, *weights.linear[1:]] != weights.linear.tolist()
     assert np.array_equal(loaded.into_hidden[1:], weights.into_hidden[1:])
 
 
-def test_a_weight_for_an_unknown_feature_is_refused(kb):
-    stored = kb.stored.group("ranker")
+def test_a_weight_for_an_unknown_feature_is_refused():
+    stored = model.to_arrays(model.shipped())
     names = stored["features"].tobytes().decode().split()
     with pytest.raises(EnelinkError, match="phase_of_moon"):
         model.from_arrays(named(stored, ["phase_of_moon", *names[1:]]))

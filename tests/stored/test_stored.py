@@ -71,12 +71,9 @@ def test_the_counts(stored, method, confidence):
     assert mention.confidence == pytest.approx(confidence, abs=0.005)
 
 
-def test_the_ranker_is_surer_than_the_counts_alone(stored):
-    (mention,) = stored.link(
-        enelink.Document("名古屋", [enelink.Mention(0, 3, "名古屋")]), given=True
-    ).mentions
+def test_the_shipped_ranker_overrules_the_counts(stored):
+    (mention,) = stored.link("名古屋で大きな祭りが開かれた。").mentions
     assert mention.title == "名古屋市"
-    assert 0.75 < mention.confidence < 0.95
 
 
 def test_the_annotations(stored, tmp_path):

@@ -13,7 +13,7 @@ import enelink
 from enelink import Document, Mention
 from enelink.corpus.html import picture
 from enelink.kb.locations import STARTER
-from enelink.linking.options import METHODS
+from enelink.linking.options import LINK_PRIORS, METHODS
 from enelink.web.serve import linking, schemas
 from enelink.web.serve.app import create_app
 
@@ -39,13 +39,25 @@ def client(starter):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"candidates": 3}, {"types": "Location"}, {"types": ["Game"]}, *({"method": m} for m in METHODS)],
+    [
+        {},
+        {"candidates": 3},
+        {"types": "Location"},
+        {"types": ["Game"]},
+        *({"method": m} for m in METHODS if m not in LINK_PRIORS),
+    ],
 )
 def test_answers_are_the_librarys(client, starter, options):
     expected = [starter.link(text, **options).to_record() for text in TEXTS]
     assert expected[0]["mentions"]
     assert [client.post("/link", json={"text": text} | options).json() for text in TEXTS] == expected
     assert client.post("/link", json={"texts": TEXTS} | options).json() == {"documents": expected}
+
+
+def test_the_starter_refuses_a_method_that_needs_links(client):
+    refused = client.post("/link", json={"text": TEXT, "method": "anchor-prior"})
+    assert refused.is_client_error
+    assert "counts of Wikipedia's links" in refused.text
 
 
 def test_given_spans_and_ids(client, starter):

@@ -9,15 +9,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from enelink.build import contexts, counting, examples, indexing, naming, spelled_names, training
-from enelink.build.columns import utf8_of, write_table
+from enelink.build.columns import utf8_of
+from enelink.build.listed_names import write_listed_names
 from enelink.build.titles import TitleIndex, displayed_titles
 from enelink.build.workspace import Workspace
 from enelink.classify import gazetteer
 from enelink.corpus.documents import Document
-from enelink.kb.names import Source
 from enelink.kb.store import Arrays
 from enelink.kb.writing import ArrayWriter
-from enelink.linking.candidates.variants import bare
 from enelink.text.codes import Array, folding_table, starts_of
 from enelink.text.language import language
 
@@ -81,30 +80,10 @@ def _write_pages(writer: ArrayWriter, workspace: Workspace, arrays: Arrays) -> d
     }
 
 
-def _add_gazetteer(
-    workspace: Workspace, entries: Sequence[gazetteer.GazetteerEntry], index: TitleIndex
-) -> Array:
-    """Write the gazetteer's names as one more partition, and return each entry's article or -1."""
-    target = np.append(np.load(workspace.folder / "target.npy"), -1)
-    rows = target[index.rows_of([entry.title for entry in entries])]
-    rows[np.load(workspace.folder / "disambiguation.npy")[rows]] = -1
-    names: list[naming.Name] = []
-    owners: list[int] = []
-    for entry, row in zip(entries, rows.tolist(), strict=True):
-        if row >= 0:
-            own = [name for alias in entry.aliases for name in naming.spellings(alias, Source.ALIAS)]
-        else:  # The name is still recognised, and is NIL.
-            own = [(name, Source.BARE) for name in (bare(entry.title), *entry.aliases)]
-        names += own
-        owners += [row] * len(own)
-    write_table(workspace.folder / "names" / "99999.parquet", naming.name_table(names, owners, []))
-    return rows
-
-
 def compile_tables(writer: ArrayWriter, workspace: Workspace, ingredients: Ingredients) -> dict[str, int]:
     """Store the pages and their names, which is the last of the workers' work. Returns what was counted."""
     entries = gazetteer.shipped() if language(ingredients.language).has_data else []
-    rows = _add_gazetteer(workspace, entries, TitleIndex.load(workspace))
+    rows = write_listed_names(workspace, entries, ingredients.corpus)
     naming.name_pages(workspace, ingredients.language)
     contexts.describe_pages(
         workspace, {row: " ".join(e.context) for e, row in zip(entries, rows.tolist(), strict=True)}
@@ -124,7 +103,7 @@ def compile_tables(writer: ArrayWriter, workspace: Workspace, ingredients: Ingre
     with workspace.step("Writing the names"):
         indexing.write_index(writer, workspace, "anchors", "anchors", ("row", "prior"))
         indexing.write_index(writer, workspace, "candidates", "names", ("row", "count", "sources", "prior"))
-    indexing.write_lexicon(writer, workspace, entries)
+    indexing.write_lexicon(writer, workspace, entries, language(ingredients.language))
     spelled_names.write_aliases(writer, workspace)
     spelled_names.write_english_titles(writer, workspace)
     arrays = writer.written()

@@ -9,16 +9,21 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numba import njit
 
-from enelink.build.columns import codes_of
-from enelink.build.titles import first_rows
+from enelink.build.columns import codes_of, keys_of
+from enelink.build.titles import articles_of, first_rows
 from enelink.build.workspace import Workspace, atomic
 from enelink.ene.hierarchy import CLASS_INDEX
 from enelink.kb.writing import ArrayWriter
+from enelink.linking.candidates.connectives import CONNECTIVES
+from enelink.linking.groups import mask_under
+from enelink.text.arrays import Ints, Ints32, Mask
 from enelink.text.codes import Array, folding_table, starts_of
 from enelink.text.terms import RARITY_SLOTS, terms_at
 
 _MOST_TERMS = 48
 _MOST_LINKS = 24
+_CATEGORY_AREAS = 2
+_OF = CONNECTIVES["joins"][0]
 _OPENING = 140  # Characters of the lead whose terms come before those of the categories.
 _COUNTRY_LINKS = 8  # An article's country is among its first links, if it has one.
 
@@ -54,8 +59,20 @@ def _describe_partition(out: Path, pages: Path, context_words: dict[int, str]) -
     terms, counts, titled = _distinct_terms(
         terms_at(folding_table(), codes), starts, pc.utf8_length(title).to_numpy()
     )
+    categories = table["categories"].combine_chunks()
+    # 愛知県の市町村 puts an article in 愛知県.
+    subjects = pc.list_element(pc.split_pattern(categories.flatten(), _OF, max_splits=1), 0)
+    named = articles_of(out.parents[1], keys_of(subjects)[0])
+    owners = pc.list_parent_indices(categories).to_numpy()[named >= 0]
     with atomic(out) as temporary:
-        np.savez(temporary, terms=terms, counts=counts, titled=titled)
+        np.savez(
+            temporary,
+            terms=terms,
+            counts=counts,
+            titled=titled,
+            subjects=named[named >= 0],
+            subject_counts=np.bincount(owners, minlength=len(table)),
+        )
 
 
 def describe_pages(workspace: Workspace, context_words: dict[int, str]) -> None:
@@ -73,18 +90,30 @@ def describe_pages(workspace: Workspace, context_words: dict[int, str]) -> None:
 
 
 @njit(cache=True)
-def _first_links(starts: Array, rows: Array, countries: Array) -> tuple[Array, Array, Array]:
-    """The first links of each page, how many those are, and its country: itself, if it is one."""
-    kept, counts = np.empty(len(rows), np.int32), np.zeros(len(countries), np.int64)
-    country_row, total = np.full(len(countries), -1, np.int32), 0
-    for page in range(len(countries)):
-        country_row[page] = page if countries[page] else -1
-        for at in range(starts[page], min(starts[page + 1], starts[page] + _MOST_LINKS)):
-            if country_row[page] < 0 and at - starts[page] < _COUNTRY_LINKS and countries[rows[at]]:
-                country_row[page] = rows[at]
-            kept[total] = rows[at]
-            total += 1
-            counts[page] += 1
+def _first_links(
+    starts: Ints, rows: Ints32, subject_starts: Ints, subjects: Ints32, areas: Mask, countries: Mask
+) -> tuple[Ints32, Ints, Ints32]:
+    """The first links of each page, how many those are, and its country: itself, if it is one.
+
+    Before them come the `areas` that its categories name.
+    """
+    kept, counts = np.empty(len(rows) + len(subjects), np.int32), np.zeros(len(areas), np.int64)
+    country_row, total = np.full(len(areas), -1, np.int32), 0
+    for page in range(len(areas)):
+        first, links = total, rows[starts[page] : starts[page + 1]]
+        for area in subjects[subject_starts[page] : subject_starts[page + 1]]:
+            new = areas[area] and area != page and area not in kept[first:total]
+            if new and total - first < _CATEGORY_AREAS:
+                kept[total] = area
+                total += 1
+        for row in links[: _MOST_LINKS - (total - first)]:
+            if row not in kept[first : min(total, first + _CATEGORY_AREAS)]:
+                kept[total] = row
+                total += 1
+        counts[page], country_row[page] = total - first, page if countries[page] else -1
+        for row in kept[first : min(total, first + _COUNTRY_LINKS)]:
+            if country_row[page] < 0 and countries[row]:
+                country_row[page] = row
     return kept[:total], counts, country_row
 
 
@@ -107,7 +136,11 @@ def write_contexts(writer: ArrayWriter, workspace: Workspace, types: Array) -> N
     articles = np.count_nonzero(counts) + 2
     rarity = np.log(articles / np.clip(frequency, 1, articles)) / np.log(articles)
     starts, rows = (np.load(workspace.folder / f"neighbours.{name}.npy") for name in ("starts", "rows"))
-    links, link_counts, country_row = _first_links(starts, rows, types == CLASS_INDEX["Country"])
+    subjects, subject_counts = (np.concatenate(list(column(name))) for name in ("subjects", "subject_counts"))
+    areas, countries = mask_under("GPE")[types], types == CLASS_INDEX["Country"]
+    links, link_counts, country_row = _first_links(
+        starts, rows, starts_of(subject_counts), subjects, areas, countries
+    )
     writer.add_pieces("context.title_terms", column("titled"))
     arrays = {
         "term_starts": starts_of(counts),

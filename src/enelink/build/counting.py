@@ -56,7 +56,10 @@ def _read_run(path: Path) -> pa.RecordBatch:
 
 def _sum_partition(out: Path, names: Path) -> None:
     """Write a partition's runs: of links by their exact text, and of links and names by folded text."""
-    folder, pieces = out.parents[1], [pq.read_table(names, columns=["key", "row", "sources"])]
+    folder, pieces = (
+        out.parents[1],
+        [pq.read_table(names, columns=[c for c in pq.read_schema(names).names if c in _RUN.names])],
+    )
     if (path := folder / "links" / names.name).exists():
         links = pq.read_table(path, columns=["exact", "key", "target", "count"])
         # A link to no page stays, with no row: it is evidence for NIL.

@@ -20,10 +20,10 @@ from enelink.linking.candidates.variants import bare
 from enelink.linking.groups import GROUP_OF, LINKED_IF_GIVEN, LOCATION, UNLINKED
 from enelink.linking.mentions.analysis import cut_points
 from enelink.text.codes import Array
-from enelink.training.ranker import Link, LinkedPassage
+from enelink.training.ranker_examples import Link, LinkedPassage
 from enelink.training.recogniser import Example, Label
 
-_MOST_LINKS, _LINKS_AN_ARTICLE = 80_000, 400
+_MOST_LINKS, _LINKS_AN_ARTICLE = 240_000, 400
 _MOST_SENTENCES, _SENTENCES_AN_ARTICLE = 60_000, 20
 _PASSAGE_LENGTHS = (150, 500, 1500, 5000)  # Users' texts run from one sentence to an article.
 _SENTENCE = re.compile(r"[^\n。]{10,200}。|^[^\n。]{30,400}$", re.MULTILINE)

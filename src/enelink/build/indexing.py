@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 from numba import njit
 
 from enelink.build.columns import codes_of, write_array
+from enelink.build.everyday import everyday_titles
 from enelink.build.examples import Article, read_articles
 from enelink.build.workspace import Workspace
 from enelink.classify.gazetteer import GazetteerEntry
@@ -33,6 +34,7 @@ from enelink.linking.groups import COMMON, GROUP_OF
 from enelink.linking.mentions.lexicon import add_prefixes, empty_prefixes, find_all, longest_matches
 from enelink.text.codes import Array, encode, folding_table, frozen
 from enelink.text.keys import name_key
+from enelink.text.language import Language
 
 # A name is an everyday word if many articles use it and hardly any of them links it.
 _ENOUGH_ARTICLES, _LEAST_LINK_RATE = 8, 0.06
@@ -110,7 +112,9 @@ def _everyday(lexicon: Lexicon, folding: Array, articles: Sequence[Article]) -> 
     return (used >= _ENOUGH_ARTICLES) & (linked < _LEAST_LINK_RATE * used)
 
 
-def write_lexicon(writer: ArrayWriter, workspace: Workspace, gazetteer: Sequence[GazetteerEntry]) -> None:
+def write_lexicon(
+    writer: ArrayWriter, workspace: Workspace, gazetteer: Sequence[GazetteerEntry], analyser: Language
+) -> None:
     """Store what finds names in running text. The gazetteer's are found even where the dump lacks them."""
     arrays: Arrays = writer.written()
     names, folding = Names(**group(arrays, "names")), arrays["text.folding"]
@@ -125,5 +129,7 @@ def write_lexicon(writer: ArrayWriter, workspace: Workspace, gazetteer: Sequence
     for position, (_, leaf) in zip(positions.tolist(), known, strict=True):
         if position >= 0 and grades[position] < LIKELY and GROUP_OF[leaf] < COMMON:
             types[position], grades[position] = leaf, LIKELY
+    if analyser.has_data:
+        everyday |= everyday_titles(arrays, lexicon, gazetteer)
     grades[everyday] = EVERYDAY
     writer.add("lexicon", {"prefixes": prefixes, "types": types, "grades": grades})

@@ -21,6 +21,7 @@ from enelink.text.language import Language, language
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
 _SHORTEST_EVENT = 4  # An edition's last words name it from this length on.
 _CUTS = 3  # How many of a title's beginnings, and of its endings, become names.
+_PROPER = "固有名詞"
 _NOUNS = ("名詞", "接頭辞", "接尾辞", "形状詞", "word", "capitalised")
 # Names from these sources are looked for in running text. The others only supply candidates.
 MATCHED = WHOLE | Source.STEM | Source.EDITION
@@ -36,6 +37,8 @@ def _cut_forms(title: str, analyser: Language) -> Iterator[Name]:
     ends, tags = analyser.segment(title[:MAX_NAME])
     nouns = [analyser.tags[tag].startswith(_NOUNS) for tag in tags]
     heads = [title[:end] for end, noun in zip(ends[:-1], nouns, strict=False) if noun and end > 1]
+    if len(ends) == 2 and ends[0] == 1 and _PROPER in analyser.tags[tags[0]]:  # 菅直人, 柏レイソル
+        heads.append(title[0])
     tails = [title[end:] for end, noun in zip(ends, nouns[1:], strict=False) if noun and end < len(title) - 1]
     for forms, source in ((heads, Source.HEAD), (tails, Source.TAIL)):
         for form in forms if len(forms) <= _CUTS else (forms[0], *forms[1 - _CUTS :]):
@@ -123,6 +126,22 @@ def name_table(names: list[Name], rows: list[int], editions: list[tuple[int, int
         ),
     }
     return pa.table(table).filter(keys != 0)
+
+
+def link_table(links: list[tuple[str, int, int]]) -> pa.Table:
+    """Rows of a name, an article and a count of links as the same table, with one more column."""
+    texts = pa.array([text for text, _, _ in links], pa.string())
+    keys = keys_of(texts)[1]
+    rows, counts = (np.array([link[column] for link in links], np.int32) for column in (1, 2))
+    return pa.table(
+        {
+            "key": scatter(keys),  # type: ignore[arg-type]
+            "row": rows,
+            "sources": np.zeros(len(rows), np.uint16),
+            "matched": texts,
+            "count": counts,
+        }
+    ).filter(keys != 0)
 
 
 def name_pages(workspace: Workspace, language_code: str) -> None:

@@ -5,16 +5,20 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from enelink.build import examples
+from enelink.build.listed_names import CORPUS_LINKS
 from enelink.build.titles import TitleIndex
-from enelink.corpus.documents import Document
+from enelink.corpus.documents import Document, Mention
 from enelink.kb.names import NO_ARTICLE
 from enelink.kb.writing import ArrayWriter
+from enelink.linking.answers import Passage
+from enelink.linking.cleaned import as_read
 from enelink.linking.linker import Linker
 from enelink.linking.ranking.model import to_arrays
+from enelink.linking.taught import teach
 from enelink.text.codes import Array
 from enelink.training import ranker as ranker_training
 from enelink.training import sentences
-from enelink.training.ranker import Link, LinkedPassage
+from enelink.training.ranker_examples import Link, LinkedPassage
 from enelink.training.recogniser_adapting import adapt, untrained_weights
 
 
@@ -24,9 +28,17 @@ def _corpus_passages(corpus: Sequence[Document], index: TitleIndex, target: Arra
         if any(mention.title for mention in document.mentions):
             mentions = sorted(document.mentions, key=lambda mention: mention[:2])
             rows = np.append(target, NO_ARTICLE)[index.rows_of([mention.title or "" for mention in mentions])]
-            yield LinkedPassage(
-                document.text, [Link(*m[:2], row, {}) for m, row in zip(mentions, rows, strict=True)]
-            )
+            links = [
+                Link(mention.start, mention.end, row, {row: CORPUS_LINKS} if row != NO_ARTICLE else {})
+                for mention, row in zip(mentions, rows.tolist(), strict=True)
+            ]
+            yield LinkedPassage(document.text, links)
+
+
+def _as_read(passage: LinkedPassage) -> tuple[str, dict[tuple[int, int], int]]:
+    """A text as the linker will see it once cleaned, with the row of each span."""
+    read, _ = as_read(Passage(passage.text, 0, [Mention(link.start, link.end, "") for link in passage.links]))
+    return read.text, {span[:2]: link.row for span, link in zip(read.given, passage.links, strict=True)}
 
 
 def train_linker(
@@ -45,8 +57,13 @@ def train_linker(
     if weights:
         writer.add("recogniser", weights._asdict())
     passages = examples.linked_passages(articles, arrays["pages.types"][:, 0])
-    passages += _corpus_passages(corpus, index, arrays["pages.target"])
-    writer.add("ranker", to_arrays(ranker_training.train(Linker(writer.written(), language_code), passages)))
+    if corrected := list(_corpus_passages(corpus, index, arrays["pages.target"])):
+        taught = teach(map(_as_read, corrected))
+        writer.add("taught", taught._asdict())
+    passages += corrected
+    adapted = ranker_training.adapt(Linker(writer.written(), language_code), passages).weights
+    if adapted:
+        writer.add("ranker", to_arrays(adapted))
     return {
         "linked_sentences": learned,
         "corpus_documents": len(corpus),

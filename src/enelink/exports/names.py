@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from enelink.exports.everyday import EverydayWords
 from enelink.exports.selection import Selection
 from enelink.linking.candidates.variants import bare
+from enelink.linking.everyday import EverydayWords
 
 
 class Name(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Any, BinaryIO, NamedTuple
 
 from enelink import data
 from enelink.ene import hierarchy
-from enelink.exports import sudachi
 from enelink.exports.names import Name, names
 from enelink.exports.selection import Selection
+from enelink.text import sudachi
 
 _TO_KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)} | dict.fromkeys(
     map(ord, " 　・")

@@ -13,6 +13,7 @@ from enelink.kb.entities import Entity, url_path
 from enelink.kb.index import find
 from enelink.kb.names import Source
 from enelink.kb.store import Arrays, group
+from enelink.text.arrays import Mask
 from enelink.text.keys import name_key
 
 _PREFIX_MATCHES = 300
@@ -32,6 +33,7 @@ class Catalogue:
     """The titles of a knowledge base, by row."""
 
     def __init__(self, arrays: Arrays, article_url: str | None) -> None:
+        self.arrays = arrays
         self.pages = group(arrays, "pages")
         self.titles = Strings(**group(arrays, "titles"))
         self._leads = Strings(**group(arrays, "leads"))
@@ -39,6 +41,11 @@ class Catalogue:
         self._english = Strings(**english) if (english := group(arrays, "english")) else None
         self._names = names.Names(**group(arrays, "names"))
         self._article_url = article_url
+
+    def has_lead(self) -> Mask:
+        """Whether each row has a first sentence."""
+        starts = self.arrays["leads.starts"]
+        return starts[1:] > starts[:-1]
 
     def identify(self, row: int) -> tuple[str, int | None, str | None, str | None]:
         """A row's title, page id, Wikidata id and URL."""
@@ -100,6 +107,11 @@ class Catalogue:
             if table.rows[at] != names.NO_ARTICLE
             and (sources is None or table.counts[at] or table.sources.item(at) & sources)
         ]
+
+    def is_everyday(self, name: str) -> bool:
+        """Whether a name is far more often an ordinary word or phrase, as the title 会いたかった is."""
+        found = find(self._names.buckets, self._names.keys, name_key(name))
+        return found >= 0 and self.arrays["lexicon.grades"].item(found) == names.EVERYDAY
 
     def meanings(self, name: str) -> list[int]:
         """The row with exactly this title, unless it only lists others, then the name's other articles."""

@@ -49,6 +49,11 @@ class Source(IntEnum):
     ABBREVIATES = auto()  # The mention was given in brackets after one that means the article.
     DATED = auto()  # The edition of another candidate that a nearby year points to.
     OF_TOPIC = auto()  # The place that the passage is about and the mention make a name of the article.
+    DEFINED = auto()  # The text defines the mention as short for one that means the article: （以下「甲」）.
+    QUALIFIED = auto()  # The words just before the mention, or its first ones, are the title's qualifier.
+    OF_PLACE = auto()  # The place just before the mention, and the mention, make a name of the article.
+    OF_NEARBY_PLACE = auto()  # So does another place that is named nearby.
+    AFTER_PLACE = auto()  # The mention is a place and then a name of the article, as an address is.
 
 
 WHOLE = Source.TITLE | Source.REDIRECT | Source.BARE | Source.ALIAS | Source.OPENING

@@ -107,8 +107,10 @@ def _check(path: Path, descriptor: int, expected: dict[str, Any]) -> None:
             stamp.touch()
 
 
-def _check_tables(folder: Path, recorded: dict[str, int]) -> None:
-    if changed := [name for name, digest in tables.digests().items() if recorded.get(name) != digest]:
+def _check_tables(folder: Path, recorded: dict[str, int], with_ranker: bool) -> None:
+    if changed := [
+        name for name, digest in tables.digests(with_ranker).items() if recorded.get(name) != digest
+    ]:
         raise EnelinkError(
             f"{folder}: the knowledge base was built with another version of enelink's {', '.join(changed)}, "
             "so it would be misread; restore that table, or make it again with `enelink build`"
@@ -127,5 +129,5 @@ def open_stored(folder: Path) -> Stored:
         if _read_manifest(folder) != manifest:  # A build finished between the two reads.
             return open_stored(folder)
         raise _damaged(path, "this file is missing") from error
-    _check_tables(folder, manifest["tables"])
+    _check_tables(folder, manifest["tables"], "ranker.linear" in arrays)
     return Stored(folder, manifest, arrays)

@@ -62,7 +62,11 @@ class ArrayWriter:
         os.fsync(self._file.fileno())
         name = _ARRAY_FILES.replace("*", f"{self._checksum:08x}")
         file = {"name": name, "size": self._file.tell(), "crc32": self._checksum}
-        head = {"format": FORMAT, "format_version": FORMAT_VERSION, "tables": tables.digests()}
+        head = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "tables": tables.digests("ranker.linear" in self._layout),
+        }
         manifest: dict[str, Any] = json.loads(
             json.dumps(head | facts | {"file": file, "arrays": self._layout})
         )

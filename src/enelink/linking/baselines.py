@@ -64,5 +64,5 @@ def decide(linker: Linker, batch: Batch, found: Recognised, hints: Hints, method
     ]
     rows = np.array([own[0][0] if own else NO_ARTICLE for own in scored], np.int64)
     confidence = np.array([own[0][1] if own else 1.0 for own in scored])
-    leaves = linker.types_of(linker.rank(batch, found, hints), found, rows)
+    leaves = linker.types_of(found, hints, rows)
     return Decisions(found.offsets, leaves, rows, confidence, scored)

@@ -9,6 +9,8 @@ from enelink.linking.groups import GROUP_OF, NONE, UNLINKED
 from enelink.linking.linker import Linker
 from enelink.linking.mentions.analysis import Batch
 from enelink.linking.mentions.lexicon import longest_matches
+from enelink.linking.mentions.overlaps import keep_longest
+from enelink.linking.mentions.quoted import quoted_works
 from enelink.linking.options import Options
 from enelink.text.arrays import Bytes, Codes, Doubles, Ints
 from enelink.text.codes import script
@@ -34,7 +36,14 @@ def _names(lexicon: Lexicon, folding: Ints, codes: Codes) -> tuple[Ints, Ints]:
 
 def find_names(linker: Linker, batch: Batch) -> tuple[Ints, Ints]:
     """Rows of start and end, and their positions among the names, without general nouns and numbers."""
-    return _names(linker.lexicon, linker.folding, batch.codes)
+    found = _names(linker.lexicon, linker.folding, batch.codes)
+    if "」" not in batch.text and "』" not in batch.text:
+        return found
+    quoted = quoted_works(linker.lexicon, linker.folding, batch.codes)
+    offsets, positions = map(np.concatenate, zip(quoted, found, strict=True))
+    kept = np.flatnonzero(keep_longest(offsets, len(batch.text)))
+    kept = kept[offsets[kept, 0].argsort()]
+    return offsets[kept], positions[kept]
 
 
 @kernel()

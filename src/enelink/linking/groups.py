@@ -13,7 +13,7 @@ _ROWS = data.rows("linking/groups.tsv")
 _GROUP_OF_NODE = {node: group for group, (_, nodes) in enumerate(_ROWS) for node in nodes.split()}
 
 GROUPS = 8  # Those of proper names. The two that follow are not the recogniser's.
-PERSON, LOCATION, EVENT, COMMON, NONE = 0, 4, 7, 8, 9
+PERSON, CORPORATION, POLITICAL, ORGANIZATION, LOCATION, FACILITY, PRODUCT, EVENT, COMMON, NONE = range(10)
 
 GROUP_OF: Bytes = frozen(
     np.array(
@@ -41,3 +41,5 @@ def mask_under(*nodes: str) -> Mask:
 UNLINKED = frozen(leaf_mask(NEVER_LINKED))
 # Those of them that have articles. A given span with no type keeps its link, which is all that was asked for.
 LINKED_IF_GIVEN = frozen(mask_under("Era", "Title_Other", "Facility_Part"))
+# Works and the like, whose titles are often everyday words or phrases.
+WORKS = frozen(mask_under("Art", "Magazine", "Product_Other"))

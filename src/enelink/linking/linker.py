@@ -5,10 +5,14 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from enelink.kb.names import Lexicon, Names
+from enelink.kb.index import find
+from enelink.kb.names import NO_ARTICLE, Lexicon, Names
 from enelink.kb.store import Arrays, group
+from enelink.linking import taught
 from enelink.linking.answers import Decisions, Scored
-from enelink.linking.candidates import antecedents, sources, topics
+from enelink.linking.articles import Articles
+from enelink.linking.candidates import antecedents, definitions, exclusions, places, sources, topics
+from enelink.linking.candidates.connectives import CONNECTIVES
 from enelink.linking.candidates.sources import ROW, Mentions
 from enelink.linking.candidates.variants import MAX_VARIANTS, mention_variants
 from enelink.linking.mentions.analysis import Batch
@@ -19,33 +23,36 @@ from enelink.linking.mentions.neural import NeuralRecogniser
 from enelink.linking.mentions.quantities import years_in
 from enelink.linking.mentions.recogniser import Recognised, Recogniser
 from enelink.linking.options import Options
-from enelink.linking.ranking import context, features, model
-from enelink.linking.ranking.context import Articles
-from enelink.linking.ranking.cues import Cues, count_cues, load_cues, sentence_bounds
+from enelink.linking.ranking import features, model
+from enelink.linking.ranking.cues import load_cues, sentence_bounds
+from enelink.linking.ranking.features import Candidates, Knowledge
+from enelink.linking.ranking.meaning_features import load_meanings
 from enelink.linking.ranking.mention_types import choose_types
 from enelink.linking.ranking.model import RankerWeights
+from enelink.linking.taught import Taught
 from enelink.text.arrays import Floats, Ints
+from enelink.text.keys import name_key
 from enelink.text.language import Language, language
 
 
 class Ranking(NamedTuple):
-    """Mention `m` has a row of `features` for each of `candidates[m]`, from `candidate_starts[m]` on."""
+    """A batch's candidates, and a row of features for each."""
 
-    mentions: Mentions
-    candidates: Ints
-    candidate_starts: Ints
+    candidates: Candidates
     features: Floats
-    cue_counts: Floats
 
 
 class Withholding(Protocol):
-    """What training keeps from the ranker. Both take and return the mentions' candidates."""
+    """How training changes what the knowledge base says. Each method works in place."""
 
-    def discount(self, candidates: Ints) -> Ints:
-        """Take out the links of the mention's own page."""
+    def recount(self, candidates: Ints) -> None:
+        """Change the counts of links, which must not include those being learned from."""
 
-    def withhold(self, candidates: Ints) -> Ints:
-        """Take out that page, some other articles, and the candidates left without evidence."""
+    def withhold(self, candidates: Ints) -> None:
+        """Take out some articles, and the candidates left without evidence."""
+
+    def recount_inlinks(self, candidates: Ints, starts: Ints, inlinks: Ints) -> None:
+        """Change the candidates' popularity to match."""
 
 
 def lexicon_of(arrays: Arrays) -> Lexicon:
@@ -70,6 +77,8 @@ class Linker:
             titles=arrays["titles.utf8"],
             **group(arrays, "context"),
         )
+        self.has_links = len(arrays["anchors.keys"]) > 0
+        self._taught = Taught(**group(arrays, "taught")) if "taught.links" in arrays else None
 
     @cached_property
     def language(self) -> Language:
@@ -92,73 +101,104 @@ class Linker:
         return LinearRecogniser(self.language, self.lexicon, self.folding, weights, base)
 
     @cached_property
-    def cues(self) -> Cues:
-        """The cue words."""
-        return load_cues(self.folding)
+    def knowledge(self) -> Knowledge:
+        """What the ranker's features draw on."""
+        names, folding = self.names, self.folding
+        name = find(names.buckets, names.keys, name_key(CONNECTIVES["home"][0]))
+        home = names.rows.item(names.starts[name]) if name >= 0 else NO_ARTICLE
+        return Knowledge(
+            self.articles,
+            names,
+            self.lexicon,
+            folding,
+            load_cues(folding),
+            load_meanings(),
+            home,
+            self.has_links,
+        )
 
     @cached_property
     def ranker(self) -> RankerWeights:
-        """The ranker's weights, which are stored last."""
-        return model.from_arrays(group(self.arrays, "ranker"))
+        """The weights that the build adapted, if it kept any, or else the shipped ones."""
+        adapted = group(self.arrays, "ranker")
+        return model.from_arrays(adapted) if adapted else model.shipped()
+
+    def find(self, batch: Batch) -> Recognised:
+        """The recogniser's mentions, and those that the text defines or a corpus taught."""
+        found = definitions.with_defined_mentions(batch, self.recogniser.find(batch))
+        if self._taught:
+            found = taught.with_taught_mentions(batch, found, self._taught.in_batch(batch), self.recogniser)
+        return found
+
+    def _candidates(self, batch: Batch, mentions: Mentions, withholding: Withholding | None) -> Candidates:
+        text, offsets, names, folding = batch.text, mentions.offsets, self.names, self.folding
+        keys = [mention_variants(text[start:end]) for start, end in offsets.tolist()]
+        variants = np.array(keys, np.int64).reshape(-1, 2 * MAX_VARIANTS)
+        tables = sources.gather(names, folding, batch.codes, offsets, variants)
+        if len(text) >= topics.SHORTEST:
+            topics.add_of_topic(tables, names, self.lexicon, folding, mentions)
+        if withholding:
+            withholding.recount(tables)
+            withholding.withhold(tables)
+        sources.add_partial_matches(tables, names, self.lexicon, folding, mentions, variants)
+        addresses, areas = places.add_by_places(tables, self.articles, names, folding, mentions)
+        if withholding:
+            withholding.withhold(tables)
+        exclusions.exclude(tables, self.articles, mentions)
+        defined_by = definitions.defined_by(batch, offsets)
+        guesses, earlier = antecedents.follow_antecedents(tables, mentions, defined_by, self.articles.inlinks)
+        if len(mentions.years):
+            sources.add_editions(tables, mentions, names, self.arrays["pages.series_key"])
+        starts, inlinks = sources.number(tables, self.articles.inlinks)
+        if withholding:
+            withholding.recount_inlinks(tables, starts, inlinks)
+        return Candidates(tables, starts, inlinks, guesses, earlier, addresses, areas)
 
     def rank(
         self, batch: Batch, found: Recognised, hints: Hints, withholding: Withholding | None = None
     ) -> Ranking:
         """The candidates of each mention, with their features."""
-        text, codes, folding, bounds = batch.text, batch.codes, self.folding, found.token_bounds
-        offsets, starts = found.offsets, np.array(batch.starts)
-        years = np.array(years_in(text), np.int64).reshape(-1, 2)
-        passages = offsets[:, 0].searchsorted(starts)
+        starts = np.array(batch.starts)
         mentions = Mentions(
-            offsets, passages, found.group_probabilities, hints.rows, hints.masks, years, hints.given
+            codes=batch.codes,
+            passage_starts=starts,
+            token_bounds=found.token_bounds,
+            sentences=sentence_bounds(batch.codes),
+            offsets=found.offsets,
+            passages=found.offsets[:, 0].searchsorted(starts),
+            group_probabilities=found.group_probabilities,
+            leaf_scores=found.leaf_scores,
+            hints=hints.rows,
+            hint_masks=hints.masks,
+            years=np.array(years_in(batch.text), np.int64).reshape(-1, 2),
+            given=hints.given,
         )
-        keys = [mention_variants(text[start:end]) for start, end in offsets.tolist()]
-        variants = np.array(keys, np.int64).reshape(-1, 2 * MAX_VARIANTS)
-        candidates = sources.gather(self.names, folding, codes, offsets, variants)
-        if len(text) >= topics.SHORTEST:
-            topics.add_of_topic(candidates, self.names, self.lexicon, folding, codes, starts, mentions)
-        if withholding:
-            candidates = withholding.withhold(withholding.discount(candidates))
-        sources.add_partial_matches(candidates, self.names, folding, codes, bounds, offsets, variants)
-        if withholding:
-            candidates = withholding.withhold(candidates)
-        guesses = antecedents.follow_antecedents(candidates, mentions, codes, bounds, self.articles.inlinks)
-        if len(years):
-            sources.add_editions(candidates, mentions, starts, self.names, self.arrays["pages.series_key"])
-        sentences = sentence_bounds(codes)
-        candidate_starts, fits = context.fits(
-            self.articles, folding, codes, starts, sentences, mentions, candidates, guesses
-        )
-        cues = count_cues(self.cues, folding, codes, sentences, offsets)
-        described = features.describe(
-            self.articles,
-            folding,
-            codes,
-            mentions,
-            candidates,
-            candidate_starts,
-            fits,
-            cues,
-            self.cues.weights,
-        )
-        return Ranking(mentions, candidates, candidate_starts, described, cues)
+        candidates = self._candidates(batch, mentions, withholding)
+        return Ranking(candidates, features.describe(self.knowledge, mentions, candidates))
 
     def decide(self, batch: Batch, found: Recognised, hints: Hints, options: Options) -> Decisions:
         """The article and type of each span. The confidence is the probability of that article, or of NIL."""
-        ranking = self.rank(batch, found, hints)
-        probabilities = model.probabilities(ranking.features, ranking.candidate_starts, self.ranker)
-        rows, confidence = model.likeliest(ranking.candidates, ranking.candidate_starts, probabilities)
+        candidates, described = self.rank(batch, found, hints)
+        tables, starts, least = (
+            candidates.tables,
+            candidates.starts,
+            0.0 if hints.given else model.LEAST_TO_LINK,
+        )
+        probabilities = model.probabilities(described, starts, self.ranker)
+        rows, confidence = model.choose(
+            tables, starts, probabilities, described, self.ranker.no_article, least
+        )
+        antecedents.agree_with_antecedents(
+            tables, candidates.guesses, candidates.antecedents, rows, confidence
+        )
+        if self._taught:
+            taught.overrule(self._taught.in_batch(batch), found.offsets, rows, confidence)
         scored: list[Scored] = []
         if options.candidates:
-            parts = np.split(probabilities, ranking.candidate_starts[1:-1])
-            scored = [
-                list(zip(own, part.tolist(), strict=False))
-                for own, part in zip(ranking.candidates[:, :, ROW].tolist(), parts, strict=True)
-            ]
-        return Decisions(found.offsets, self.types_of(ranking, found, rows), rows, confidence, scored)
+            parts = zip(tables[:, :, ROW].tolist(), np.split(probabilities, starts[1:-1]), strict=True)
+            scored = [list(zip(own, part.tolist(), strict=False)) for own, part in parts]
+        return Decisions(found.offsets, self.types_of(found, hints, rows), rows, confidence, scored)
 
-    def types_of(self, ranking: Ranking, found: Recognised, rows: Ints) -> Ints:
+    def types_of(self, found: Recognised, hints: Hints, rows: Ints) -> Ints:
         """Each mention's leaf, given its article. A type that is never linked takes that out of `rows`."""
-        return choose_types(
-            self.articles, ranking.mentions, rows, found.leaf_scores, ranking.cue_counts, self.cues.weights
-        )
+        return choose_types(self.articles, rows, found.group_probabilities, found.leaf_scores, hints)

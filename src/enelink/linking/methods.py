@@ -87,7 +87,7 @@ class Methods:
         return sorted(linked + fixed) if fixed else linked
 
     def _link_raw(self, batch: Batch, passages: Sequence[Passage], options: Options) -> list[Answer]:
-        found = self._linker.recogniser.find(batch)
+        found = self._linker.find(batch)
         quantities = find_quantities(batch.text) if self._linker.language.has_data else []
         found = without_swallowers(found, quantities, batch.text, self._linker.lexicon)
         fixed = self._own.find(batch, found, quantities, options) if self._own else []

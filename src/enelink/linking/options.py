@@ -7,7 +7,8 @@ from datetime import date as Date
 from enelink.ene.hierarchy import leaves_of
 from enelink.errors import EnelinkError
 
-METHODS = ("default", "dictionary", "anchor-prior", "typed-prior")
+LINK_PRIORS = ("anchor-prior", "typed-prior")
+METHODS = ("default", "dictionary", *LINK_PRIORS)
 ALL_CANDIDATES = 48  # No mention has more.
 
 

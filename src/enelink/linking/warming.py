@@ -7,8 +7,8 @@ from enelink.corpus.documents import Document, Mention
 from enelink.errors import EnelinkError
 from enelink.linking.options import METHODS, Options
 
-# It has a year, brackets and a common noun, and is long enough to have a topic.
-_TEXT = "2020年5月、東京の田中さんは日本銀行（日銀）で100円を払い、弁護士とホゲテック社を訪ねた。" * 3
+# It has a year, brackets, quotes and a common noun, and is long enough to have a topic.
+_TEXT = "2020年5月、東京の田中さんは日本銀行（日銀）で100円を払い、弁護士と「ホゲ社」を訪ねた。" * 3
 _SAMPLE = Document(_TEXT, [Mention(8, 10, "東京", "City")])
 
 

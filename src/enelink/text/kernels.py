@@ -6,7 +6,7 @@ Plain Python links one sentence in a fraction of that, from the same source and 
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -54,6 +54,11 @@ def kernel(**options: bool) -> Callable[[Function], Function]:
         return dispatcher  # type: ignore[no-any-return]
 
     return (lambda function: function) if _interpreted else compiled
+
+
+def kernel_or(plain: Callable[..., Any]) -> Callable[[Function], Function]:
+    """`kernel` for a loop that plain Python leaves to another function."""
+    return (lambda function: cast("Any", plain)) if _interpreted else kernel(fastmath=True)
 
 
 def share(function: Callable[..., Any]) -> None:

@@ -1,109 +1,102 @@
-"""Fitting the ranker's weights to linked text."""
+"""Adapting the shipped ranker to a knowledge base's own links."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from enelink.kb.names import NO_ARTICLE
-from enelink.linking.candidates.sources import LINKS, ROW, SOURCES
+from enelink.kb.catalogue import Catalogue
 from enelink.linking.linker import Linker
-from enelink.linking.mentions import analysis
-from enelink.linking.mentions.given import hints_of
-from enelink.linking.ranking.features import F
+from enelink.linking.ranking import model
 from enelink.linking.ranking.model import RankerWeights
-from enelink.text.arrays import Ints, Mask
-from enelink.text.keys import scatter
-from enelink.training.ranker_fitting import Choices, fit
+from enelink.training import linked_sentences, lone_names
+from enelink.training.ranker_examples import Conditions, LinkedPassage, choices_of
+from enelink.training.ranker_fitting import Choices, Quality, Schedule, fit, joined, quality
 
-# Nearly every link leads to an article, so NIL is learned by taking this share of articles away.
-_WITHHELD_PERCENT = 5
-_LINKS_A_BATCH = 250
+LEAST_LINKS = 3000  # Fewer can neither improve the shipped ranker nor show that they have.
+_SCHEDULE = Schedule(epochs=4, rate=0.002, decay=0.5)
+_HELD_OUT = 10  # One page in so many.
+_FROM_EACH_TEMPLATE, _LONE_NAMES = 20, 2000
 
-
-class Link(NamedTuple):
-    """A span and its article's row. `own_links` counts its page's links with this text, by their row."""
-
-    start: int
-    end: int
-    row: int
-    own_links: dict[int, int]
-
-
-class LinkedPassage(NamedTuple):
-    """Text with links in text order, and the row of the article that it is from, if any."""
-
-    text: str
-    links: Sequence[Link]
-    page: int = NO_ARTICLE
-    own_links: Mapping[int, int] = MappingProxyType({})  # All the links of that article, by their row.
+# Nearly every link leads to an article, so NIL is learned by taking articles away. In news, far more of the
+# names that a recogniser finds have none than of those that someone chose to mark.
+GIVEN_LINKS = Conditions(given=True, hinted=0.3, withheld=0.02, plain_kept=0.25)
+RAW_LINKS = Conditions(withheld=0.3, plain_kept=0.5)
+GIVEN_SENTENCES = Conditions(given=True, hinted=0.6, withheld=0.02, misread=0.1)
+RAW_SENTENCES = Conditions(withheld=0.05, misread=0.15)
 
 
-class _Withholding(NamedTuple):
-    """The dump as it would be without each link's page, and without some articles that `salt` picks."""
+class Adaptation(NamedTuple):
+    """The adapted weights, if they are kept, and how the shipped and the adapted ones did on each check."""
 
-    links: Sequence[Link]
-    pages: Ints
-    salt: int
-
-    def is_withheld(self, rows: Ints) -> Mask:
-        return scatter(rows + (self.salt << 32)) % 100 < _WITHHELD_PERCENT  # type: ignore[arg-type, return-value]
-
-    def discount(self, candidates: Ints) -> Ints:
-        for table, link in zip(candidates, self.links, strict=True):
-            for row, count in link.own_links.items():
-                table[table[:, ROW] == row, LINKS] -= count
-        np.maximum(candidates[:, :, LINKS], 0, out=candidates[:, :, LINKS])
-        return candidates
-
-    def withhold(self, candidates: Ints) -> Ints:
-        gone = self.is_withheld(candidates[:, :, ROW]) | (candidates[:, :, ROW] == self.pages[:, None])
-        gone |= (candidates[:, :, LINKS] == 0) & (candidates[:, :, SOURCES] == 0)
-        gone[:, 0] = False
-        # Links to an article that is not there are red links.
-        candidates[:, 0, LINKS] += (candidates[:, :, LINKS] * gone).sum(axis=1)
-        candidates[gone] = 0
-        return candidates[np.arange(len(candidates))[:, None], gone.argsort(axis=1, kind="stable")]  # type: ignore[no-any-return]
+    weights: RankerWeights | None
+    checks: dict[str, tuple[Quality, Quality]]
 
 
-def _choices(linker: Linker, passages: Sequence[LinkedPassage], salt: int) -> Choices:
-    batch = analysis.join([passage.text for passage in passages])
-    links = [link for passage in passages for link in passage.links]
-    counts = [len(passage.links) for passage in passages]
-    offsets = np.array([link[:2] for link in links]) + np.repeat(batch.starts[:-1], counts)[:, None]
-    pages = np.repeat([passage.page for passage in passages], counts)
-    found = linker.recogniser.classify(batch, offsets)
-    withholding = _Withholding(links, pages, salt)
-    ranking = linker.rank(batch, found, hints_of([None] * len(links)), withholding)
-    sizes = np.diff(ranking.candidate_starts)
-    right = (ranking.candidates[:, :, ROW] == np.array([link.row for link in links])[:, None]).argmax(axis=1)
-    right[right >= sizes] = 0
-    owners = np.repeat(np.repeat(np.arange(len(passages)), counts), sizes).tolist()
-    rows = ranking.candidates[:, :, ROW][np.arange(ranking.candidates.shape[1]) < sizes[:, None]].tolist()
-    own = np.array([passages[owner].own_links.get(row, 0) for owner, row in zip(owners, rows, strict=True)])
-    for column in (F.inlinks, F.inlinks_if_short, F.variant_links):
-        ranking.features[:, column] = np.log1p(np.maximum(np.expm1(ranking.features[:, column]) - own, 0))
-    # Where the article exists and is no candidate, no answer is right.
-    targets = np.array([link.row for link in links])
-    kept = (sizes > 1) & ((right > 0) | (targets == NO_ARTICLE) | withholding.is_withheld(targets))
-    return Choices.of(ranking.features[np.repeat(kept, sizes)], sizes[kept], right[kept])
+def link_choices(linker: Linker, passages: Sequence[LinkedPassage], seed: int = 0) -> list[Choices]:
+    """Choices from a dump's passages: all as given spans, and a quarter as raw text too."""
+    return choices_of(linker, passages, GIVEN_LINKS, seed) + choices_of(
+        linker, passages[::4], RAW_LINKS, seed + 1
+    )
 
 
-def _batches(passages: Sequence[LinkedPassage]) -> Iterator[list[LinkedPassage]]:
-    """Passages from many articles at a time, with about as many links in each batch."""
-    batch: list[LinkedPassage] = []
-    links = 0
-    for at in np.random.default_rng(0).permutation(len(passages)):
-        batch.append(passages[at])
-        if (links := links + len(passages[at].links)) >= _LINKS_A_BATCH:
-            yield batch
-            batch, links = [], 0
-    if batch:
-        yield batch
+def sentence_choices(linker: Linker, passages: Sequence[LinkedPassage], seed: int = 0) -> list[Choices]:
+    """Choices from passages in which every name is marked, as raw text and as given spans."""
+    return choices_of(linker, passages, RAW_SENTENCES, seed) + choices_of(
+        linker, passages, GIVEN_SENTENCES, seed + 1
+    )
 
 
-def train(linker: Linker, passages: Sequence[LinkedPassage]) -> RankerWeights:
-    """Fit the ranker to the links of some passages."""
-    choices = (_choices(linker, batch, salt) for salt, batch in enumerate(_batches(passages)))
-    return fit([batch for batch in choices if len(batch.right)])
+def name_choices(linker: Linker, count: int, seed: int = 0, invented_links: bool = False) -> list[Choices]:
+    """Choices from some of the knowledge base's own names, as a table's cells or a search query has them."""
+    catalogue = Catalogue(linker.arrays, None)
+    given = GIVEN_SENTENCES._replace(invented_links=invented_links)
+    raw = RAW_SENTENCES._replace(invented_links=invented_links)
+    kinds = (
+        (lone_names.whole_names, given),
+        (lone_names.aliases, given),
+        (lone_names.aliases, raw),
+        (lone_names.short_names, given._replace(hinted=1.0, levels=(1, 3, 3))),
+        (lone_names.placed_names, given),
+        (lone_names.placed_names, raw),
+        (lone_names.everyday_phrases, raw._replace(all_found=True)),
+        (lone_names.described_names, given),
+        (lone_names.described_names, raw),
+    )
+    return [
+        choices
+        for own_seed, (lines, conditions) in enumerate(kinds, seed)
+        for passages in [linked_sentences.passages_of(lines(catalogue, count, own_seed), catalogue)]
+        for choices in choices_of(
+            linker, [p._replace(complete=False) for p in passages], conditions, own_seed
+        )
+    ]
+
+
+def adapt(linker: Linker, passages: Sequence[LinkedPassage]) -> Adaptation:
+    """Go on from the shipped weights. Keep the result if it does better on held-out pages, and no worse on
+    ordinary text, which is unlike Wikipedia's and which the shipped sentences stand for."""
+    if sum(len(passage.links) for passage in passages) < LEAST_LINKS:
+        return Adaptation(None, {})
+    held_out = [
+        (passage.page if passage.page >= 0 else at) % _HELD_OUT == 0 for at, passage in enumerate(passages)
+    ]
+    parts = [
+        [p for p, held in zip(passages, held_out, strict=True) if held == wanted] for wanted in (False, True)
+    ]
+    choices = link_choices(linker, parts[0])
+    checks = {
+        "held_out_links": choices_of(linker, parts[1], Conditions(given=True, withheld=GIVEN_LINKS.withheld))
+    }
+    if linker.language.has_data:
+        catalogue = Catalogue(linker.arrays, None)
+        lines = [*linked_sentences.written() * 2, *linked_sentences.generated(_FROM_EACH_TEMPLATE)]
+        choices += sentence_choices(linker, linked_sentences.passages_of(lines, catalogue))
+        choices += name_choices(linker, _LONE_NAMES)
+        ordinary = linked_sentences.passages_of(linked_sentences.ordinary_check(), catalogue)
+        checks["ordinary_text"] = choices_of(linker, ordinary, Conditions())
+    if not choices:
+        return Adaptation(None, {})
+    weights = fit(joined(choices), _SCHEDULE, model.shipped())
+    scores = {name: (quality(model.shipped(), own), quality(weights, own)) for name, own in checks.items()}
+    before, after = scores["held_out_links"]
+    no_worse = all(adapted.accuracy >= shipped.accuracy for shipped, adapted in scores.values())
+    return Adaptation(weights if no_worse and after.loss < before.loss else None, scores)

@@ -1,102 +1,148 @@
-"""Fitting the ranker: a log-linear model first, then a small hidden layer for what that one misses."""
+"""Fitting the ranker's weights to choices: a linear model beside a small hidden layer, by AdamW."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from enelink import data
 from enelink.linking.ranking.features import FEATURE_NAMES
-from enelink.linking.ranking.model import HIDDEN_UNITS, RankerWeights
-from enelink.text.arrays import Floats, Ints
+from enelink.linking.ranking.model import RankerWeights
+from enelink.text.arrays import Floats, Ints, Mask
 from enelink.text.codes import frozen, starts_of
 
-_NEWTON_STEPS = 7
-_FIRMNESS = 20.0  # How many examples' worth of evidence a firmness of 1 stands for, roughly.
-_LEAST_FOR_HIDDEN = 3000  # With fewer mentions, a hidden layer learns only their accidents.
-_EPOCHS, _RATE, _DECAY = 15, 0.006, 0.05
-_LISTED = {name: (weight, firmness) for name, weight, firmness in data.rows("linking/ranker.tsv")}
-_TABLE = [_LISTED.get(name, ("0", "1")) for name in FEATURE_NAMES]
-_FIXED = np.array([firmness == "fixed" for *_, firmness in _TABLE])
+HIDDEN_UNITS = 32  # Of one model. Several are averaged, since each depends much on its seed.
+_CHOICES_A_STEP = 256
+_DROPOUT = 0.15  # Of the hidden units.
 
 
 class Choices(NamedTuple):
-    """Mention `m` has the rows of `features` from `candidate_starts[m]` on, and the answer `right[m]`."""
+    """Mention `m` has the rows of `features` from `starts[m]` on, NIL's first, and the answer `right[m]`."""
 
-    features: Floats
-    candidate_starts: Ints
-    right: Ints
+    features: NDArray[np.float16]
+    starts: Ints
+    right: Ints  # NIL's row also where the article exists and is no candidate,
+    missed: Mask  # which this marks.
+    weights: Floats
 
-    @classmethod
-    def of(cls, features: Floats, sizes: Ints, places: Ints) -> "Choices":
-        """From how many candidates each mention has, and the place of its right one among them."""
-        candidate_starts = starts_of(sizes)[:-1]
-        return cls(features, candidate_starts, candidate_starts + places)
+    @property
+    def sizes(self) -> Ints:
+        """How many rows each mention has."""
+        return np.diff(self.starts, append=len(self.features))
+
+    def take(self, mentions: Ints) -> "Choices":
+        """Some of the mentions."""
+        sizes = self.sizes[mentions]
+        starts = starts_of(sizes)
+        shift = self.starts[mentions] - starts[:-1]
+        rows = np.arange(starts[-1]) + shift.repeat(sizes)
+        right = self.right[mentions] - shift
+        return Choices(self.features[rows], starts[:-1], right, self.missed[mentions], self.weights[mentions])
 
     def probabilities(self, scores: Floats) -> Floats:
         """Each candidate's probability among those of its mention."""
-        sizes = np.diff(self.candidate_starts, append=len(scores))
-        odds = np.exp(scores - np.maximum.reduceat(scores, self.candidate_starts).repeat(sizes))
-        odds /= np.add.reduceat(odds, self.candidate_starts).repeat(sizes)
+        sizes = self.sizes
+        odds = np.exp(scores - np.maximum.reduceat(scores, self.starts).repeat(sizes))
+        odds /= np.add.reduceat(odds, self.starts).repeat(sizes)
         return odds
 
 
-def _fit_linear(batches: Sequence[Choices]) -> Floats:
-    """Newton's method, with each weight held near its untrained value as firmly as the table asks."""
-    start = np.array([float(weight) for weight, _ in _TABLE])
-    firmness = _FIRMNESS * np.array([1e9 if firm == "fixed" else float(firm) for *_, firm in _TABLE])
-    weights, step, lowest = start, np.zeros(len(start)), np.inf
-    for _ in range(_NEWTON_STEPS):
-        trial = weights + step
-        gradient, hessian = firmness * (trial - start), np.diag(firmness)
-        loss = gradient @ (trial - start) / 2
-        for batch in batches:
-            probabilities = batch.probabilities(batch.features @ trial.astype(np.float32))
-            # Candidates with next to no chance add nothing to the curvature.
-            likely = np.flatnonzero(probabilities > 1e-3)
-            features = batch.features[likely]
-            weighted = features * probabilities[likely, None]
-            expected = np.add.reduceat(weighted, likely.searchsorted(batch.candidate_starts))
-            loss -= np.log(probabilities[batch.right] + 1e-30).sum()
-            gradient += probabilities @ batch.features - batch.features[batch.right].sum(axis=0)
-            hessian += weighted.T @ features - expected.T @ expected
-        if loss < lowest:
-            weights, step, lowest = trial, -np.linalg.solve(hessian, gradient), loss
-        else:
-            step /= 3
-    return weights.astype(np.float32)
+class Schedule(NamedTuple):
+    """How long and how fast to learn. `decay` pulls the weights back towards where they started, or 0."""
+
+    epochs: int
+    rate: float
+    decay: float
 
 
-def _fit_hidden(batches: Sequence[Choices], linear: Floats) -> tuple[Floats, Floats]:
-    """AdamW on the layer's two sets of weights. The fixed features stay out of it."""
-    random = np.random.default_rng(0)
-    into = random.normal(0, 0.2, (len(_TABLE), HIDDEN_UNITS)).astype(np.float32) * ~_FIXED[:, None]
-    out = np.zeros(HIDDEN_UNITS, np.float32)
-    moments = [np.zeros((2, *weights.shape), np.float32) for weights in (into, out)]
-    order = np.concatenate([random.permutation(len(batches)) for _ in range(_EPOCHS)])
-    for step, at in enumerate(order.tolist()):
-        batch = batches[at]
-        hidden = np.maximum(batch.features @ into, 0)
-        errors = batch.probabilities(batch.features @ linear + hidden @ out)
-        errors[batch.right] -= 1
-        gradients = (
-            (batch.features.T @ ((hidden > 0) * errors[:, None])) * out * ~_FIXED[:, None],
-            errors @ hidden,
+def joined(batches: Sequence[Choices], weight: float = 1.0) -> Choices:
+    """Several batches as one, with their weights multiplied."""
+    shifts = starts_of([len(batch.features) for batch in batches])[:-1].repeat(
+        [len(b.starts) for b in batches]
+    )
+    features, starts, right, missed, weights = map(np.concatenate, zip(*batches, strict=True))
+    return Choices(features, starts + shifts, right + shifts, missed, weights * np.float32(weight))
+
+
+class Quality(NamedTuple):
+    """How well some weights choose: the share of right answers, and their mean negative log probability."""
+
+    accuracy: float
+    loss: float
+
+
+def quality(weights: RankerWeights, batches: Sequence[Choices]) -> Quality:
+    """Score weights on some choices."""
+    right = loss = total = 0.0
+    for batch in batches:
+        features = batch.features.astype(np.float32)
+        scores = (
+            features @ weights.linear + np.maximum(features @ weights.into_hidden, 0) @ weights.out_of_hidden
         )
-        rate = _RATE * min((step + 1) / 50, 1 - step / len(order))
-        for weights, gradient, (mean, square) in zip((into, out), gradients, moments, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.02 * (gradient**2 - square)
-            weights -= rate * (mean / (np.sqrt(square) + 0.1) + _DECAY * weights)
-    return into, out
+        probabilities = batch.probabilities(scores)
+        best = probabilities[batch.right] == np.maximum.reduceat(probabilities, batch.starts)
+        right += float(batch.weights @ (best & ~batch.missed))
+        loss -= float(batch.weights @ np.log(probabilities[batch.right] + 1e-6))
+        total += float(batch.weights.sum())
+    return Quality(right / max(total, 1), loss / max(total, 1))
 
 
-def fit(batches: Sequence[Choices]) -> RankerWeights:
-    """The weights that best predict the right answers. With no batches, the untrained ones."""
-    into, out = np.zeros((len(_TABLE), HIDDEN_UNITS), np.float32), np.zeros(HIDDEN_UNITS, np.float32)
+def _gradients(batch: Choices, weights: RankerWeights, random: np.random.Generator) -> list[Floats]:
+    linear, into, out, no_article = weights
+    features = batch.features.astype(np.float32)
+    hidden = np.maximum(features @ into, 0)
+    # A mention's candidates lose the same units, so that their scores stay comparable.
+    kept = (random.random((len(batch.starts), len(out)), np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
+    kept = kept.repeat(batch.sizes, axis=0)
+    errors = batch.probabilities(features @ linear + (hidden * kept) @ out)
+    errors[batch.right] -= 1
+    errors *= batch.weights.repeat(batch.sizes)
+    nil = features[batch.starts]
+    nil_errors = (
+        (1 / (1 + np.exp(-nil @ no_article)) - ~batch.missed) * batch.weights * (batch.right == batch.starts)
+    )
+    into_hidden = (features.T @ ((hidden > 0) * kept * errors[:, None])) * out
+    return [errors @ features, into_hidden, errors @ (hidden * kept), nil_errors @ nil]
+
+
+def _untrained(random: np.random.Generator) -> RankerWeights:
+    into = random.normal(0, 0.15, (len(FEATURE_NAMES), HIDDEN_UNITS)).astype(np.float32)
+    linear, no_article = np.zeros((2, len(FEATURE_NAMES)), np.float32)
+    return RankerWeights(linear, into, np.zeros(HIDDEN_UNITS, np.float32), no_article)
+
+
+def fit(
+    choices: Choices, schedule: Schedule, start: RankerWeights | None = None, seed: int = 0
+) -> RankerWeights:
+    """The weights that best predict the right answers, going on from `start` if it is given."""
+    random = np.random.default_rng(seed)
+    weights = RankerWeights(*map(np.array, start)) if start else _untrained(random)
+    anchors = start or RankerWeights(*map(np.zeros_like, weights))
+    moments = [np.zeros((2, *table.shape), np.float32) for table in weights]
+    order = random.permutation(len(choices.starts))
+    batches = [choices.take(order[at : at + _CHOICES_A_STEP]) for at in range(0, len(order), _CHOICES_A_STEP)]
+    steps = np.concatenate([random.permutation(len(batches)) for _ in range(schedule.epochs)])
     with threadpool_limits(1):  # Sums then come out the same on any number of cores.
-        linear = _fit_linear(batches)
-        if sum(len(batch.right) for batch in batches) >= _LEAST_FOR_HIDDEN:
-            into, out = _fit_hidden(batches, linear)
-    return RankerWeights(*map(frozen, (linear, into, out)))
+        for step, at in enumerate(steps.tolist()):
+            rate = schedule.rate * min((step + 1) / 50, 1 - step / len(steps))
+            gradients = _gradients(batches[at], weights, random)
+            for table, anchor, gradient, (mean, square) in zip(
+                weights, anchors, gradients, moments, strict=True
+            ):
+                mean += 0.1 * (gradient - mean)
+                square += 0.01 * (gradient**2 - square)
+                table -= rate * (mean / (np.sqrt(square) + 0.02) + schedule.decay * (table - anchor))
+    return RankerWeights(*map(frozen, weights))
+
+
+def averaged(models: Sequence[RankerWeights]) -> RankerWeights:
+    """One model whose scores are the mean of several models'."""
+    linear, into, out, no_article = zip(*models, strict=True)
+    means = (
+        np.mean(linear, axis=0),
+        np.hstack(into),
+        np.hstack(out) / np.float32(len(models)),
+        np.mean(no_article, axis=0),
+    )
+    return RankerWeights(*map(frozen, means))

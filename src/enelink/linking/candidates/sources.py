@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from enelink.kb.index import find
-from enelink.kb.names import NO_ARTICLE, WHOLE, Names, Source
+from enelink.kb.names import LIKELY, NO_ARTICLE, WHOLE, Lexicon, Names, Source
+from enelink.linking.groups import COMMON, GROUP_OF
 from enelink.linking.options import ALL_CANDIDATES
-from enelink.text.arrays import Codes, Floats, Ints, Mask
+from enelink.text.arrays import Codes, Floats, Ints, Ints32, Mask
 from enelink.text.codes import pair, span_key
 from enelink.text.kernels import as_int64, kernel
 from enelink.text.keys import MAX_NAME
@@ -15,11 +16,13 @@ from enelink.text.keys import MAX_NAME
 # Each mention has a table of candidates with these columns. Its row 0 is NIL, and unused rows are 0.
 ROW, LINKS, SOURCES, VARIANT_LINKS = range(4)
 MAX_CANDIDATES = ALL_CANDIDATES
-
+# The sources by which the mention, as it stands or with its place, is a name of the article.
+NAMED = WHOLE | Source.LOOSE | Source.LISTED | Source.RESPELT | Source.QUALIFIED | Source.OF_PLACE
 
 _WEAK = Source.STEM | Source.LOOSE | Source.LISTED | Source.ENDS
 _SPELT, _EVERY = WHOLE | Source.LOOSE, -1
 _BY_PART = 6
+_DISTINCTIVE = 4  # Characters. Two names that share a shorter part, such as 地方, have nothing in common.
 # After its first few, the candidates of a well-linked name need a share of the likeliest one's prior, or a
 # firm source.
 _WELL_LINKED = 30
@@ -30,9 +33,14 @@ _YEAR_REACH = 300  # Characters.
 class Mentions(NamedTuple):
     """A batch's mentions in text order. Passage `p` has those from `passages[p]` to `passages[p + 1]`."""
 
+    codes: Codes  # The batch's text.
+    passage_starts: Ints
+    token_bounds: Ints
+    sentences: Ints  # For each character, the offsets at which its sentence starts and ends.
     offsets: Ints
     passages: Ints
-    group_probabilities: Floats  # See `Recognised`.
+    group_probabilities: Floats  # This and the next are as in `Recognised`.
+    leaf_scores: Floats
     hints: Ints  # For each mention, its row in `hint_masks`. Row 0 says that nothing is known.
     hint_masks: Mask
     years: Ints  # Rows of the offset and the value of each year that the batch names.
@@ -47,6 +55,7 @@ def pseudo_links(sources: int) -> float:
         + 3.0 * (sources & Source.ALIAS > 0)
         + 0.5 * (sources & (Source.BARE | Source.OPENING | Source.RESPELT) > 0)
         + 0.2 * (sources & (_WEAK | Source.SHORTENED) > 0)
+        + 3.0 * (sources & (Source.QUALIFIED | Source.OF_PLACE) > 0)
         + 0.05 * (sources & (Source.TEAM | Source.LAST) > 0)
         + 0.01 * (sources > 0)
     )
@@ -93,7 +102,9 @@ def add_named(table: Ints, names: Names, key: int, search: tuple[int, int, int, 
 
 
 @kernel()
-def _add_by_parts(table: Ints, names: Names, folding: Ints, codes: Codes, bounds: Ints) -> None:
+def _add_by_parts(
+    table: Ints, names: Names, lexicon: Lexicon, folding: Ints, codes: Codes, bounds: Ints
+) -> None:
     """Add the articles whose names are, or share, the longest runs of a mention's last and first tokens."""
     for side in range(2):
         found_by, shared = (Source.ENDS_WITH, Source.TAIL) if side else (Source.STARTS_WITH, Source.HEAD)
@@ -102,7 +113,12 @@ def _add_by_parts(table: Ints, names: Names, folding: Ints, codes: Codes, bounds
             start, end = (bounds[dropped], bounds[-1]) if side else (bounds[0], bounds[-1 - dropped])
             if end - start > 1 and added < _BY_PART:
                 key = span_key(folding, codes, start, end)
-                added += add_named(table, names, key, (as_int64(found_by), _SPELT | shared, 0, _BY_PART))
+                name = find(names.buckets, names.keys, key)
+                if name >= 0 and not (
+                    lexicon.grades[name] >= LIKELY and GROUP_OF[lexicon.types[name]] >= COMMON
+                ):
+                    wanted = _SPELT | as_int64(shared) * (end - start >= _DISTINCTIVE)
+                    added += add_named(table, names, key, (as_int64(found_by), wanted, 0, _BY_PART))
 
 
 @kernel()
@@ -112,6 +128,26 @@ def count_of(table: Ints) -> int:
     while count < MAX_CANDIDATES and (table[count, SOURCES] or table[count, LINKS]):
         count += 1
     return count
+
+
+@kernel()
+def number(candidates: Ints, inlinks: Ints32) -> tuple[Ints, Ints]:
+    """Where each mention's candidates start in one list of them all, and the count of links to each."""
+    starts = np.zeros(len(candidates) + 1, np.int64)
+    for mention in range(len(candidates)):
+        starts[mention + 1] = starts[mention] + count_of(candidates[mention])
+    counts = np.zeros(starts[-1], np.int64)
+    for mention in range(len(candidates)):
+        for at in range(1, starts[mention + 1] - starts[mention]):
+            counts[starts[mention] + at] = inlinks[candidates[mention, at, ROW]]
+    return starts, counts
+
+
+@kernel()
+def strength_of(candidate: Ints, inlinks: Ints32) -> float:
+    """A candidate's links, real or pseudo, with its popularity to break ties."""
+    links = candidate[LINKS] + pseudo_links(candidate[SOURCES])
+    return float(links * (1 + 0.01 * np.log1p(inlinks[candidate[ROW]])))
 
 
 @kernel()
@@ -151,9 +187,10 @@ def gather(names: Names, folding: Ints, codes: Codes, offsets: Ints, variants: I
 
 @kernel()
 def add_partial_matches(
-    candidates: Ints, names: Names, folding: Ints, codes: Codes, bounds: Ints, offsets: Ints, variants: Ints
+    candidates: Ints, names: Names, lexicon: Lexicon, folding: Ints, mentions: Mentions, variants: Ints
 ) -> None:
     """For each mention that is no article's name, add the articles that share a part of it."""
+    codes, bounds, offsets = mentions.codes, mentions.token_bounds, mentions.offsets
     for mention in range(len(candidates)):
         table, start, end = candidates[mention], offsets[mention, 0], offsets[mention, 1]
         settled = end - start > MAX_NAME
@@ -177,7 +214,7 @@ def add_partial_matches(
                     (as_int64(Source.SAME_FIRST), as_int64(Source.FIRST), 0, 8),
                 )
         first, last = np.searchsorted(bounds, start), np.searchsorted(bounds, end)
-        _add_by_parts(table, names, folding, codes, bounds[first : last + 1])
+        _add_by_parts(table, names, lexicon, folding, codes, bounds[first : last + 1])
 
 
 @kernel()
@@ -194,8 +231,9 @@ def nearest_year(years: Ints, start: int, end: int, low: int, high: int) -> int:
 
 
 @kernel()
-def add_editions(candidates: Ints, mentions: Mentions, starts: Ints, names: Names, series_keys: Ints) -> None:
+def add_editions(candidates: Ints, mentions: Mentions, names: Names, series_keys: Ints) -> None:
     """Add the editions of the first candidates that the nearest year points to, with their evidence."""
+    starts = mentions.passage_starts
     for passage in range(len(mentions.passages) - 1):
         for mention in range(mentions.passages[passage], mentions.passages[passage + 1]):
             table, start, end = (

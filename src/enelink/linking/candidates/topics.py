@@ -30,16 +30,9 @@ def _topic(lexicon: Lexicon, folding: Ints, codes: Codes) -> int:
 
 
 @kernel()
-def add_of_topic(
-    candidates: Ints,
-    names: Names,
-    lexicon: Lexicon,
-    folding: Ints,
-    codes: Codes,
-    starts: Ints,
-    mentions: Mentions,
-) -> None:
+def add_of_topic(candidates: Ints, names: Names, lexicon: Lexicon, folding: Ints, mentions: Mentions) -> None:
     """Add the articles named by the passage's topic and a mention, with or without の between them."""
+    codes, starts = mentions.codes, mentions.passage_starts
     for passage in range(len(starts) - 1):
         low, high = starts[passage], starts[passage + 1]
         topic = (

@@ -17,6 +17,12 @@ share(find)
 
 
 @kernel()
+def position_of(lexicon: Lexicon, key: int) -> int:
+    """The position of a name's key in a lexicon, or -1."""
+    return find(lexicon.buckets, lexicon.keys, key)
+
+
+@kernel()
 def find_all(buckets: Ints32, keys: Ints, wanted: Ints) -> Ints:
     """The position of each key, or -1."""
     positions = np.empty(len(wanted), np.int64)

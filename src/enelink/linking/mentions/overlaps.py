@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -48,3 +49,15 @@ def without_swallowers(
         name = find(lexicon.buckets, lexicon.keys, name_key(text[slice(*found.offsets[at])]))
         kept[at] = name >= 0 and lexicon.grades[name] >= DOUBTFUL
     return found.only(kept)
+
+
+def merged(found: Recognised, extra: Recognised) -> Recognised:
+    """The spans of `extra`, which are apart and in order, and those of `found` that overlap none of them."""
+    starts, ends = extra.offsets.T
+    found = found.only(
+        ends.searchsorted(found.offsets[:, 0], "right") == starts.searchsorted(found.offsets[:, 1])
+    )
+    both = Recognised._make(
+        np.concatenate([one, other]) for one, other in zip(list[Any](found), extra, strict=True)
+    )
+    return both.only(both.offsets[:, 0].argsort())._replace(token_bounds=np.unique(both.token_bounds))

@@ -1,26 +1,18 @@
 """Comparing a mention with a title, character by character."""
 
-from enelink.text.arrays import Bytes, Codes, Ints
+import math
+
+from enelink.text.arrays import Codes, Ints
 from enelink.text.codes import extend, span_key
 from enelink.text.kernels import as_int64, kernel
 
 COMPARED = 40  # Characters of a mention and of a title.
 
 
-@kernel()
-def read_bare(codes: Codes, utf8: Bytes) -> int:
-    """Fill `codes` with a stored title up to its qualifier, and return how many they are."""
-    at = length = 0
-    while at < len(utf8) and length < len(codes):
-        if length and utf8[at] == ord(" ") and utf8[min(at + 1, len(utf8) - 1)] == ord("("):
-            break
-        size = 1 + (utf8[at] >= 0xC0) + (utf8[at] >= 0xE0) + (utf8[at] >= 0xF0)
-        code = as_int64(utf8[at]) & (0xFF >> (size + (size > 1)))
-        for following in range(at + 1, at + size):
-            code = code << 6 | utf8[following] & 0x3F
-        codes[length] = code
-        at, length = at + size, length + 1
-    return length
+@kernel(forceinline=True)
+def damped(count: float) -> float:
+    """The logarithm of one more than a count, which is mostly 0."""
+    return math.log(1.0 + float(count)) if count else 0.0
 
 
 @kernel()

@@ -1,62 +1,63 @@
-"""A mention's type, from its article, its hint and its use in the text."""
+"""A mention's type, decided together with its article."""
 
 import numpy as np
 
 from enelink.kb.names import NO_ARTICLE
-from enelink.linking.candidates.sources import Mentions
-from enelink.linking.groups import COMMON, GROUP_OF, GROUPS, LINKED_IF_GIVEN, UNLINKED
-from enelink.linking.ranking.context import Articles
-from enelink.linking.ranking.cues import cue_score
-from enelink.text.arrays import Floats, Ints
+from enelink.linking.articles import CONFIDENT, Articles
+from enelink.linking.groups import (
+    COMMON,
+    CORPORATION,
+    FACILITY,
+    GROUP_OF,
+    GROUPS,
+    LINKED_IF_GIVEN,
+    ORGANIZATION,
+    POLITICAL,
+    UNLINKED,
+)
+from enelink.linking.mentions.given import Hints
+from enelink.text.arrays import Floats, Ints, Mask
 from enelink.text.kernels import as_int64, kernel
 
-_TRUST = 15  # How many times likelier another use must be to outweigh the sure type of an article.
+_TRUST = 15  # How many times likelier another use must be to outweigh the confident type of an article.
+# One institution may be used as any of these: a university is an employer, a team and a campus.
+_INSTITUTIONS = (CORPORATION, POLITICAL, ORGANIZATION, FACILITY)
+
+
+@kernel()
+def _by_use(allowed: Mask, groups: Floats, scores: Floats) -> int:
+    """The best leaf of the likeliest group that a hint allows."""
+    best, likeliest = -1, -2.0
+    for leaf in range(len(allowed)):
+        if allowed[leaf]:
+            probability = groups[GROUP_OF[leaf]] if GROUP_OF[leaf] < GROUPS else -1.0
+            if probability > likeliest or (probability == likeliest and scores[leaf] > scores[best]):
+                best, likeliest = leaf, probability
+    return best
 
 
 @kernel()
 def choose_types(
-    articles: Articles,
-    mentions: Mentions,
-    rows: Ints,
-    leaf_scores: Floats,
-    cue_counts: Floats,
-    cue_weights: Floats,
+    articles: Articles, rows: Ints, group_probabilities: Floats, leaf_scores: Floats, hints: Hints
 ) -> Ints:
-    """Each mention's type: its article's, unless its hint or its use in the text says otherwise.
+    """Each mention's leaf: its article's, unless its hint forbids that or the article's type is doubtful.
 
     A mention whose type is never linked loses its article in `rows`.
     """
-    given = mentions.given
     leaves = np.empty(len(rows), np.int64)
     for mention, row in enumerate(rows):
-        hint, group_probabilities = (
-            mentions.hint_masks[mentions.hints[mention]],
-            mentions.group_probabilities[mention],
-        )
-        group, strongest = COMMON, -1.0
-        for leaf in range(len(hint)):
-            if hint[leaf] and GROUP_OF[leaf] < GROUPS and group_probabilities[GROUP_OF[leaf]] > strongest:
-                group, strongest = as_int64(GROUP_OF[leaf]), group_probabilities[GROUP_OF[leaf]]
-        leaves[mention] = -1
-        if row != NO_ARTICLE and hint[articles.types[row, 0]]:
-            own, type_confidence = articles.types[row, 0], articles.type_confidence[row, 0]
-            # A given span may as well be a common noun.
-            no_name = 1.0 if given else group_probabilities[GROUPS]
-            support = (group_probabilities[GROUP_OF[own]] if GROUP_OF[own] < GROUPS else no_name) * (
-                1 + _TRUST * type_confidence**4
-            )
-            cued = cue_score(cue_counts[mention], cue_weights[own]) > 1
-            if type_confidence > 0.4 and (cued or support >= strongest or no_name > 0.5):
-                leaves[mention] = own
-        if leaves[mention] < 0:
-            best = -np.inf
-            for leaf in range(len(hint)):
-                if (
-                    hint[leaf]
-                    and (GROUP_OF[leaf] == group or strongest < 0)
-                    and leaf_scores[mention, leaf] > best
-                ):
-                    leaves[mention], best = leaf, leaf_scores[mention, leaf]
-        if UNLINKED[leaves[mention]] and not (given and LINKED_IF_GIVEN[leaves[mention]] and strongest >= 0):
+        allowed, groups = hints.masks[hints.rows[mention]], group_probabilities[mention]
+        leaf = _by_use(allowed, groups, leaf_scores[mention])
+        used, proper = as_int64(GROUP_OF[leaf]), GROUP_OF[leaf] < COMMON
+        if row != NO_ARTICLE and allowed[articles.types[row, 0]]:
+            own, confidence = as_int64(articles.types[row, 0]), articles.type_confidence[row, 0]
+            group = as_int64(GROUP_OF[own])
+            no_name = 1.0 if hints.given else groups[GROUPS]  # A given span may as well be a common noun.
+            support = (groups[group] if group < GROUPS else no_name) * (1 + _TRUST * confidence**4)
+            settles = confidence >= CONFIDENT and not (group in _INSTITUTIONS and used in _INSTITUTIONS)
+            if settles or (confidence > 0.4 and (not proper or support >= groups[used] or no_name > 0.5)):
+                leaf = own
+        leaves[mention] = leaf
+        if UNLINKED[leaf] and not (hints.given and LINKED_IF_GIVEN[leaf] and proper):
             rows[mention] = NO_ARTICLE
     return leaves

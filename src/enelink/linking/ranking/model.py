@@ -1,10 +1,13 @@
 """The choice among a mention's candidates and NIL."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from enelink import data
 from enelink.errors import EnelinkError
+from enelink.kb.names import NO_ARTICLE
 from enelink.kb.store import Arrays
 from enelink.linking.candidates.sources import ROW
 from enelink.linking.ranking.features import FEATURE_NAMES
@@ -12,8 +15,12 @@ from enelink.linking.softmax import softmax
 from enelink.text.arrays import Doubles, Floats, Ints
 from enelink.text.codes import frozen
 from enelink.text.kernels import kernel
+from enelink.text.vectors import add_scaled
 
-HIDDEN_UNITS = 32
+SHIPPED = data.FOLDER / "linking" / "ranker.npz"
+# In raw text a wrong link costs more than a missing one: over twice as much, at this probability.
+LEAST_TO_LINK = 0.7
+_BY_FEATURE = ("linear", "into_hidden", "no_article")
 
 
 class RankerWeights(NamedTuple):
@@ -22,6 +29,8 @@ class RankerWeights(NamedTuple):
     linear: Floats
     into_hidden: Floats
     out_of_hidden: Floats
+    # A logistic model on NIL's features: given that no candidate is right, no other article is either.
+    no_article: Floats
 
 
 def to_arrays(weights: RankerWeights) -> Arrays:
@@ -31,49 +40,64 @@ def to_arrays(weights: RankerWeights) -> Arrays:
 
 def from_arrays(arrays: Arrays) -> RankerWeights:
     """Stored weights, matched to today's features by name. A feature that is newer than they are gets 0."""
-    stored = str(arrays["features"].data, "utf-8").split()
-    if unknown := sorted(set(stored) - set(FEATURE_NAMES)):
+    stored, columns = (
+        str(arrays["features"].data, "utf-8").split(),
+        {n: at for at, n in enumerate(FEATURE_NAMES)},
+    )
+    if unknown := [name for name in stored if name not in columns]:
         raise EnelinkError(
-            f"the knowledge base's ranker has features that this version lacks ({', '.join(unknown)}); "
+            f"the knowledge base's ranker has features that this version lacks ({', '.join(unknown[:5])}); "
             "upgrade enelink, or make it again with `enelink build`"
         )
-    columns = [FEATURE_NAMES.index(name) for name in stored]
-    linear, into = (
-        np.zeros(len(FEATURE_NAMES), np.float32),
-        np.zeros((len(FEATURE_NAMES), HIDDEN_UNITS), np.float32),
-    )
-    linear[columns], into[columns] = arrays["linear"], arrays["into_hidden"]
-    return RankerWeights(frozen(linear), frozen(into), arrays["out_of_hidden"])
+    weights = {"out_of_hidden": arrays["out_of_hidden"]}
+    for name in _BY_FEATURE:
+        weights[name] = np.zeros((len(columns), *arrays[name].shape[1:]), np.float32)
+        weights[name][[columns[feature] for feature in stored]] = arrays[name]
+    return RankerWeights(**{name: frozen(array) for name, array in weights.items()})
+
+
+@cache
+def shipped() -> RankerWeights:
+    """The weights that `train/ranker.py` made. A knowledge base has its own only where those did better."""
+    with np.load(SHIPPED) as arrays:
+        return from_arrays(dict(arrays))
 
 
 @kernel(fastmath=True)
 def probabilities(features: Floats, candidate_starts: Ints, weights: RankerWeights) -> Doubles:
     """Each candidate's probability among those of its mention."""
-    linear, into, out = weights
-    scores, hidden = np.zeros(len(features)), np.zeros(HIDDEN_UNITS, np.float32)
-    for at in range(len(features)):
-        for feature in range(len(linear)):
-            value = features[at, feature]
-            if value:
-                scores[at] += value * linear[feature]
-                for unit in range(HIDDEN_UNITS):
-                    hidden[unit] += value * into[feature, unit]
-        for unit in range(HIDDEN_UNITS):
-            scores[at] += max(hidden[unit], 0) * out[unit]
-            hidden[unit] = 0
+    linear, into, out, _ = weights
+    scores, hidden = np.zeros(len(features)), np.zeros(len(out), np.float32)
+    used = np.empty(len(linear) + 1, np.int64)
     for mention in range(len(candidate_starts) - 1):
-        softmax(scores[candidate_starts[mention] : candidate_starts[mention + 1]])
+        first, last = candidate_starts[mention], candidate_starts[mention + 1]
+        for at in range(first, last if last - first > 1 else 0):
+            count = 0
+            for feature in range(len(linear)):
+                used[count] = feature
+                count += features[at, feature] != 0
+            for feature in used[:count]:
+                scores[at] += features[at, feature] * linear[feature]
+                add_scaled(hidden, into[feature], features[at, feature])
+            for unit in range(len(out)):
+                scores[at] += max(hidden[unit], 0) * out[unit]
+                hidden[unit] = 0
+        softmax(scores[first:last])
     return scores
 
 
 @kernel()
-def likeliest(candidates: Ints, candidate_starts: Ints, probabilities: Doubles) -> tuple[Ints, Doubles]:
-    """The row of each mention's answer, and its probability."""
-    rows, confidence = np.empty(len(candidates), np.int64), np.empty(len(candidates))
-    for mention in range(len(candidates)):
-        best = np.argmax(probabilities[candidate_starts[mention] : candidate_starts[mention + 1]])
-        rows[mention], confidence[mention] = (
-            candidates[mention, best, ROW],
-            probabilities[candidate_starts[mention] + best],
-        )
+def choose(
+    tables: Ints, starts: Ints, probabilities: Doubles, features: Floats, no_article: Floats, least: float
+) -> tuple[Ints, Doubles]:
+    """The row of each mention's answer, and its probability. An article needs a probability of `least`."""
+    rows, confidence = np.empty(len(tables), np.int64), np.empty(len(tables))
+    for mention in range(len(tables)):
+        first, log_odds = starts[mention], 0.0
+        for feature in range(len(no_article)):
+            log_odds += features[first, feature] * no_article[feature]
+        rows[mention], confidence[mention] = NO_ARTICLE, probabilities[first] / (1 + np.exp(-log_odds))
+        for at in range(first + 1, starts[mention + 1]):
+            if probabilities[at] > max(least, confidence[mention]):
+                rows[mention], confidence[mention] = tables[mention, at - first, ROW], probabilities[at]
     return rows, confidence

@@ -6,9 +6,9 @@ from typing import Any
 
 from enelink import data
 from enelink.ene.hierarchy import leaves_under
-from enelink.exports import sudachi
+from enelink.text import sudachi
 
-_NODES = {kind: nodes.split() for kind, nodes in data.rows("exports/everyday-names.tsv")}
+_NODES = {kind: nodes.split() for kind, nodes in data.rows("linking/everyday-names.tsv")}
 _WORKS, _PRODUCTS, _COMMON = (
     frozenset(leaf for n in _NODES[kind] for leaf in leaves_under(n))
     for kind in ("works", "products", "common")

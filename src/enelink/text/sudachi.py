@@ -1,4 +1,4 @@
-"""What the exports ask of Sudachi, in SudachiPy 0.6 (which GiNZA needs) as in later versions."""
+"""Sudachi as its users have it, in SudachiPy 0.6 (which GiNZA needs) as in later versions."""
 
 import re
 import unicodedata

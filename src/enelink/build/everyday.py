@@ -1,0 +1,45 @@
+"""Marking the titles of works that are also ordinary words or phrases, such as お葬式 and 言葉にできない."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from enelink.classify.gazetteer import GazetteerEntry
+from enelink.ene.hierarchy import CLASSES
+from enelink.kb.catalogue import Strings
+from enelink.kb.index import find
+from enelink.kb.names import Lexicon
+from enelink.kb.store import Arrays, group
+from enelink.linking.candidates.variants import bare
+from enelink.linking.everyday import EverydayWords
+from enelink.linking.groups import WORKS
+from enelink.text.arrays import Mask
+from enelink.text.keys import name_key
+
+_LONGEST = 20  # Characters. Nobody writes a longer title by chance.
+_BEST_KNOWN = 0.25
+
+
+def _best_known(entries: Sequence[GazetteerEntry]) -> set[str]:
+    """The titles in the first part of each type's entries, which are in order of fame."""
+    by_type = defaultdict(list)
+    for entry in entries:
+        by_type[entry.type].append(entry.title)
+    return {title for titles in by_type.values() for title in titles[: int(_BEST_KNOWN * len(titles))]}
+
+
+def everyday_titles(arrays: Arrays, lexicon: Lexicon, entries: Sequence[GazetteerEntry]) -> Mask:
+    """Which of a Japanese lexicon's names mean a work, and read as ordinary language."""
+    everyday, words = np.zeros(len(lexicon.keys), np.bool_), EverydayWords()
+    titles, targets = Strings(**group(arrays, "titles")), arrays["pages.target"]
+    leaves, well_known = arrays["pages.types"][targets, 0], _best_known(entries)
+    for row in np.flatnonzero(WORKS[leaves] & (targets >= 0)).tolist():
+        title = bare(titles[row])
+        if len(title) <= _LONGEST and words.hides_title(
+            title, CLASSES[leaves[row]], titles[row] in well_known
+        ):
+            name = find(lexicon.buckets, lexicon.keys, name_key(title))
+            if name >= 0 and WORKS[lexicon.types[name]]:
+                everyday[name] = True
+    return everyday
