@@ -1,16 +1,13 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
-
-from enelink.cli import app
-from enelink.errors import EnelinkError
+from commands import refusal, succeeds
 
 SPANS = "T1\tCity 0 1\t堺\nT2\tCity 1 2\t津\nT3\tCity 2 3\t呉\n"
 
 
 def run(*arguments):
-    return CliRunner().invoke(app, ["corpus", *map(str, arguments)], catch_exceptions=False)
+    return succeeds("corpus", *arguments)
 
 
 @pytest.fixture
@@ -28,8 +25,7 @@ def folder(tmp_path):
 def test_agreement_of_folders_or_of_one_annotated_folder(folder):
     assert run("agreement", folder / "annotators/a", folder / "annotators/b").stdout.endswith(" 0.571\n")
     assert json.loads(run("agreement", folder, "--format", "json").stdout)[0]["kappa"] == pytest.approx(4 / 7)
-    with pytest.raises(EnelinkError, match="in common"):
-        run("agreement", folder / "annotators/a", folder / "e.xml")
+    assert "in common" in refusal("corpus", "agreement", folder / "annotators/a", folder / "e.xml")
 
 
 def test_an_annotated_folder_counts_only_undisputed_answers(folder):
@@ -45,5 +41,6 @@ def test_convert_says_what_is_lost(folder):
 
 
 def test_convert_keeps_its_input(folder):
-    with pytest.raises(EnelinkError, match="overwrite the input"):
-        run("convert", folder / "e.xml", "--format", "jsonl", "--out", folder / "e.xml")
+    assert "overwrite the input" in refusal(
+        "corpus", "convert", folder / "e.xml", "--format", "jsonl", "--out", folder / "e.xml"
+    )
