@@ -14,6 +14,23 @@ from enelink.text.language import language
 _BETWEEN_WORDS = (" ", " ", "\u3000", "の", "と", "、", "・", "／", "/", "～", "…", "→", "\t", "\n")
 _BEFORE_SUBTITLE = (" ", " ", " ", ":", "/", "・", "〜", "―", "と", "の", "2 ")
 _WORKS = [CLASS_INDEX[leaf] for leaf in ("Movie", "Book", "Broadcast_Program", "Music", "Show", "Picture")]
+_SHORT_SURNAMES = "李王張陳劉胡温江習蔡頼馬鄧金朴文尹盧崔鄭林森原菅岸堀谷東南関辻"
+_AFTER_SURNAMES = ("氏", "被告", "容疑者", "首相", "大統領", "監督", "社長", "会長", "知事", "さん")
+_SHORT_COUNTRIES = ("米", "米", "米", "英", "独", "仏", "豪", "韓国", "中国", "台湾")
+_AFTER_COUNTRIES = (
+    "企業",
+    "経済",
+    "市場",
+    "株",
+    "国債",
+    "製品",
+    "メディア",
+    "当局",
+    "国内",
+    "全土",
+    "側",
+    "南部",
+)
 _QUOTES = ("『』", "「」")
 # Questions that go as well with an everyday word as with a name.
 _ABOUT_ANYTHING = (
@@ -78,6 +95,27 @@ class Augmenter:
         title = choose(self._of_leaf[choose(_WORKS[:4])])
         return title if kind < 0.8 else title + choose(_BEFORE_SUBTITLE) + self._title()
 
+    def _embellished(self, name: str, leaf: int, before: str, after: str) -> list[tuple[str, int | None]]:
+        """A name, now and then as newspapers write it or in a list. Pieces that are no name have no leaf."""
+        choose, kind = self._chance.choice, CLASSES[leaf] if leaf != NO_LEAF else ""
+        if kind == "Person" and after.startswith(_AFTER_SURNAMES) and self._chance.random() < 0.15:
+            return [(choose(_SHORT_SURNAMES), leaf)]
+        if (
+            before not in "。、はがのでに"
+            or not after.startswith(tuple("はがのでにをと"))
+            or self._chance.random() > 0.15
+        ):
+            return [(name, leaf)]
+        if kind == "Company" and self._chance.random() < 0.5:
+            return [(choose(_SHORT_COUNTRIES), CLASS_INDEX["Country"]), (name, leaf)]
+        if kind == "Country" and self._chance.random() < 0.5:
+            return [(choose([name, name, choose(_SHORT_COUNTRIES)]), leaf), (choose(_AFTER_COUNTRIES), None)]
+        if kind in ("Country", "City", "Province", "Company"):
+            between = (choose(_BETWEEN_WORDS[5:-2]) if self._chance.random() < 0.5 else "・", None)
+            others = [(choose(self._of_leaf[leaf]), leaf) for _ in range(choose((1, 2, 2)))]
+            return [(name, leaf), *(piece for other in others for piece in (between, other))]
+        return [(name, leaf)]
+
     def swap(self, example: Example) -> Example:
         """The sentence with other names of the same leaves. Some works lose their quotation marks."""
         text, spans, done, chance = "", [], 0, self._chance
@@ -97,8 +135,12 @@ class Augmenter:
                     name, leaf = chance.choice(self._of_group[span.groups.argmax()])
                 if quoted_work and low > done and chance.random() < 0.3:
                     low, high = low - 1, high + 1
-            text += example.text[done:low] + name
-            spans.append(span._replace(start=len(text) - len(name), end=len(text), leaf=leaf))
+            text += example.text[done:low]
+            for piece, own in self._embellished(name, leaf, text[-1:], example.text[high:]):
+                if own is not None:
+                    kept = span._replace(start=len(text), end=len(text) + len(piece), leaf=own)
+                    spans.append(kept if own == leaf else _span(len(text), piece, own))
+                text += piece
             done = high
         return Example(text + example.text[done:], spans)
 

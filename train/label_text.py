@@ -1,4 +1,4 @@
-"""Let the teacher label raw text, the sentences with the most unseen words first, for so many minutes.
+"""Let the teacher label raw text, the most doubtful sentences first, for so many minutes.
 
 python train/label_text.py ../shared/data WORK MINUTES
 
@@ -10,6 +10,8 @@ import random
 import re
 import sys
 import time
+from bisect import bisect
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,24 +20,34 @@ import torch
 from labelled import SOURCES, read_all, texts_of
 from teacher import Teacher, batches_of
 
+from enelink.kb.locations import STARTER
+from enelink.kb.store import open_stored
 from enelink.linking.groups import GROUPS
+from enelink.linking.linker import Linker
+from enelink.linking.mentions import analysis
 from enelink.linking.mentions.proposals import propose, tag_probabilities
 from enelink.text.cleaning import clean
 
 _SENTENCE = re.compile(r"[^\n。]+。?")
-_WORD = re.compile(r"[ァ-ヴー]{3,}|[A-Za-z]{2,}|[一-龥]{3,}|[『「][^』」]{2,20}[』」]")
+_AT_ONCE = 500  # Sentences.
 
 
-def _by_novelty(sentences: list[tuple[str, str]], known: list[str]) -> Iterator[tuple[str, str]]:
-    seen, left = {word for text in known for word in _WORD.findall(text)}, sentences
-    for least in (0.06, 0.04, 0.025, 0.015, 0.005):
-        waiting, left = left, []
-        for text, source in waiting:
-            if len(new := set(_WORD.findall(text)) - seen) >= least * len(text):
-                seen |= new
-                yield text, source
-            else:
-                left.append((text, source))
+def _by_doubt(sentences: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """First the sentences where the shipped network has most doubts for their length, about words not
+    met yet."""
+    recogniser, seen, doubts = (
+        Linker(open_stored(STARTER).arrays, "ja").recogniser,
+        Counter(),
+        np.zeros(len(sentences)),
+    )
+    for first in range(0, len(sentences), _AT_ONCE):
+        batch = analysis.join([text for text, _ in sentences[first : first + _AT_ONCE]])
+        tokens = analysis.tokenize(batch, recogniser.language, recogniser.folding, analysis.NO_CUTS)
+        spans, groups, _ = recogniser.propose(recogniser.read(batch.codes, tokens))
+        for (start, end), doubt in zip(tokens.bounds[spans].tolist(), 1 - groups.max(axis=1), strict=True):
+            seen[batch.text[start:end]] += 1
+            doubts[first + bisect(batch.starts, start) - 1] += doubt / seen[batch.text[start:end]]
+    return [sentences[at] for at in np.argsort(-doubts / [len(text) + 10 for text, _ in sentences])]
 
 
 @torch.inference_mode()
@@ -54,12 +66,9 @@ def read(teacher: Teacher, sentences: list[tuple[str, str]]) -> Iterator[tuple[s
 
 
 def load_teacher(work: Path) -> Teacher:
-    """The trained teacher, with its encoder in 8 bits, which is twice as quick."""
+    """The trained teacher. In 8 bits it would be twice as quick, but miss half of the names."""
     teacher = Teacher().eval()
     teacher.load_state_dict(torch.load(work / "teacher.pt"), strict=False)
-    torch.ao.quantization.quantize_dynamic(
-        teacher.encoder, {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}, inplace=True
-    )
     return teacher
 
 
@@ -73,12 +82,14 @@ def main(data: Path, work: Path, minutes: float) -> None:
         for sentence in _SENTENCE.findall(clean(text).text)
         if 8 <= len(sentence) <= 160 and sentence not in known
     ]
+    sentences = list(dict.fromkeys(sentences))
     random.Random(0).shuffle(sentences)
-    ordered = list(_by_novelty(sentences, list(known)))
+    ordered = _by_doubt(sentences)
     with (work / "taught.jsonl").open("w", encoding="utf-8") as out:
-        for at in range(0, len(ordered), 1000):
+        for at in range(0, len(ordered), _AT_ONCE):
             out.writelines(
-                json.dumps(row, ensure_ascii=False) + "\n" for row in read(teacher, ordered[at : at + 1000])
+                json.dumps(row, ensure_ascii=False) + "\n"
+                for row in read(teacher, ordered[at : at + _AT_ONCE])
             )
             out.flush()
             if time.time() > deadline:

@@ -110,6 +110,7 @@ def _edits(text: str) -> Iterator[tuple[int, int, str]]:
                 written = text[start:at]
                 marks = written.replace("\u309b", "\u3099").replace("\u309c", "\u309a")
                 read = unicodedata.normalize("NFC", marks).rstrip("\u3099\u309a")
+                read = "う" if written == "う\u309b" else read  # In hiragana, that is only a groan.
             case "spaced_capitals":
                 for space in range(start, at, 2):
                     yield space, space + 1, ""

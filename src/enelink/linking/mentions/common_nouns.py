@@ -20,9 +20,10 @@ from enelink.text.scripts import HIRAGANA, KATAKANA
 from enelink.text.word_vectors import NO_VECTOR, WordVectors, vector_rows, word_vectors
 
 WEIGHTS = data.FOLDER / "ja" / "common-nouns.npz"
-SENSE_FEATURES = 12
+SENSE_FEATURES, _SHORT_KANA = 13, -1
 _TO_HIRAGANA = 0x60
 _LEAST_PROBABILITY = 0.65  # Higher than for proper names: a missed common noun is a small loss.
+_LEAST_FOR_SHORT_KANA = 0.93  # Idioms and puns use those: 耳にタコ, カモしれない.
 _CONTEXT = 10  # Tokens on either side.
 # Without word vectors nothing tells a word's senses apart, so no match counts as sure.
 _WITHOUT_VECTORS = 0.7
@@ -106,6 +107,7 @@ def sense_features(
             1.0 * (roles[after] & INSIDE > 0),
             1.0 * (roles[begin] & HINT > 0),
             1.0 * (after - begin > 1),
+            1.0 * (length <= 3 and script(codes[bounds[begin]]) in (HIRAGANA, KATAKANA)),
         )
         for kind in range(SENSE_FEATURES):
             features[at, kind] = values[kind]
@@ -133,7 +135,9 @@ def add_common_nouns(
         centres, biases, weights = _sense_model()
         features = sense_features(word_vectors(), centres, folding, codes, tokens, nouns)
         probabilities = 1 / (1 + np.exp(-features @ weights - biases[nouns[:, LEAF]]))
-        likely = probabilities >= _LEAST_PROBABILITY
+        likely = probabilities >= np.where(
+            features[:, _SHORT_KANA], _LEAST_FOR_SHORT_KANA, _LEAST_PROBABILITY
+        )
         nouns, probabilities = nouns[likely], probabilities[likely]
     groups = np.zeros((len(nouns), GROUPS + 1), np.float32)
     leaves = np.zeros((len(nouns), len(CLASSES)), np.float32)

@@ -27,6 +27,7 @@ WEIGHTS = data.FOLDER / "ja" / "recogniser.npz"
 DILATIONS = (1, 2, 1, 2, 2)
 _REACH = sum(DILATIONS)
 _TOKENS_AT_ONCE = 768  # So that a layer's sums stay in the processor's cache.
+_TAGGER_SHARE = 0.25  # Of a group's probability. The span layer alone is too sure of its mistakes.
 _IMPOSSIBLE = -30.0
 
 
@@ -98,7 +99,7 @@ def _pooled(embedded: Floats, hidden: Floats, breaks: Mask, spans: Ints) -> Floa
 
 
 @kernel()
-def _by_class(scores: Floats, bias: Floats, leaves: Ints) -> tuple[Floats, Floats]:
+def _by_class(scores: Floats, bias: Floats, leaves: Ints, evidence: Floats) -> tuple[Floats, Floats]:
     """The probabilities of the groups and of "no name", and the scores of `leaves` among all classes."""
     groups = np.zeros((len(scores), GROUPS + 1), np.float32)
     leaf_scores = np.full((len(scores), len(GROUP_OF)), _IMPOSSIBLE, np.float32)
@@ -109,6 +110,10 @@ def _by_class(scores: Floats, bias: Floats, leaves: Ints) -> tuple[Floats, Float
             groups[at, GROUP_OF[leaf]] += own[column]
             leaf_scores[at, leaf] = max(scores[at, column] + bias[column] - normaliser, _IMPOSSIBLE)
         groups[at, GROUPS] = own[len(leaves)]
+        chance = 1 / (1 + np.exp(-evidence[at, GROUPS]))
+        for group in range(GROUPS + 1):
+            tagged = chance * np.exp(evidence[at, group]) if group < GROUPS else 1 - chance
+            groups[at, group] += _TAGGER_SHARE * (tagged - groups[at, group])
     return groups, leaf_scores
 
 
@@ -152,7 +157,7 @@ class Network:
         with self._one_thread():
             inner = np.concatenate(seen, axis=1) @ weights["span_layer"] + weights["span_layer_bias"]
             scores = np.concatenate([np.maximum(inner, 0), evidence], axis=1) @ weights["span_output"]
-        return _by_class(scores, weights["span_output_bias"], self._leaves)
+        return _by_class(scores, weights["span_output_bias"], self._leaves, evidence)
 
 
 @cache

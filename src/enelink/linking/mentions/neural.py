@@ -9,7 +9,7 @@ from enelink.linking.mentions.analysis import BREAK, NO_CUTS, Batch, Tokens, tok
 from enelink.linking.mentions.common_nouns import add_common_nouns
 from enelink.linking.mentions.network import Encoded, Network
 from enelink.linking.mentions.network_features import lexicon_matches, span_features, token_features
-from enelink.linking.mentions.proposals import LEAST_PROPOSED, propose
+from enelink.linking.mentions.proposals import BEGINS, LEAST_PROPOSED, propose
 from enelink.linking.mentions.recogniser import Recognised
 from enelink.linking.mentions.selection import calibrated, choose, names_at
 from enelink.text.arrays import Codes, Floats, Ints, Mask
@@ -40,7 +40,9 @@ class NeuralRecogniser(NamedTuple):
         breaks = tokens.roles & BREAK > 0
         matches = lexicon_matches(self.lexicon, self.folding, codes, tokens)
         features = token_features(word_vectors(), self.folding, codes, tokens, matches)
-        return Reading(codes, tokens, breaks, matches, self.network.encode(features, breaks))
+        encoded = self.network.encode(features, breaks)
+        encoded.tags[tokens.words == 0, BEGINS:] = 0  # No name begins or ends with a space or a middle dot.
+        return Reading(codes, tokens, breaks, matches, encoded)
 
     def _judge(self, reading: Reading, spans: Ints, proposed: Floats) -> tuple[Floats, Floats]:
         codes, tokens, breaks, matches, encoded = reading
