@@ -43,6 +43,7 @@ with tempfile.TemporaryDirectory() as folder:
         costs = {
             "link --lines": cost("link", lines, "--lines"),
             "match": cost("match", bare, "--column", "name"),
+            "match --types": cost("match", bare, "--column", "name", "--types", "Organization"),
             "match, with a code and a place": cost("match", wide, "--column", "name"),
         }
         for name, measured in costs.items() if warm else ():  # The first round compiles the kernels.

@@ -70,6 +70,11 @@ def test_types_say_what_the_names_are():
 
     assert titles(["名古屋", "夏目漱石", None, float("nan")], "Station") == ["名古屋駅", None, None, None]
     assert titles(["名古屋", "夏目漱石"], "Station,Person") == ["名古屋駅", "夏目漱石"]
+    assert titles(["ライオン", "キリン", "明治"], "Company") == [
+        "ライオン (企業)",
+        "キリンホールディングス",
+        "明治 (企業)",
+    ]
 
 
 def test_the_other_cells_are_context():

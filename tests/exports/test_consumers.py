@@ -17,8 +17,9 @@ from listed_kb import ListedKb
 from enelink import load
 from enelink.classify.labels import read_labels
 from enelink.ene.hierarchy import CLASSES, LEAVES, PARENT
-from enelink.exports import export, sudachi
+from enelink.exports import export
 from enelink.kb.locations import STARTER
+from enelink.text import sudachi
 
 NOT_TEXT = [
     "=LOVE",

@@ -11,6 +11,7 @@ from enelink.linking import baselines, dictionary
 from enelink.linking.answers import TYPE, Answer, AnswerWriter, Passage, by_passage, settled
 from enelink.linking.cleaned import as_read, as_written
 from enelink.linking.confidence import as_a_whole
+from enelink.linking.groups import UNLINKED
 from enelink.linking.linker import Linker
 from enelink.linking.mentions import analysis
 from enelink.linking.mentions.analysis import Batch
@@ -114,9 +115,9 @@ class Methods:
         answers = self._link_spans(batch, found, hints, options)
         answers = [span + answer[2:] for span, answer in zip(spans, answers, strict=True)]
         answers = self._own.with_ids(batch, answers) if self._own else answers
-        quantities = {
-            answer[:2]: answer for answer in _valued(batch, passages, find_quantities(text), options)
-        }
+        # Where every span is said to be a name, as in a column of companies, none can be a time or a number.
+        numbers = find_quantities(text) if (hints.masks[np.unique(hints.rows)] & UNLINKED).any() else []
+        quantities = {answer[:2]: answer for answer in _valued(batch, passages, numbers, options)}
         for at, ((start, end), allowed) in enumerate(zip(spans, hints.masks[hints.rows], strict=True)):
             quantity, title = quantities.get((start, end)), answers[at][3]
             if own := self._own and self._own.given(batch, *names[at], allowed, options):
