@@ -66,6 +66,7 @@ def train_linker(
         writer.add("ranker", to_arrays(adapted))
     return {
         "linked_sentences": learned,
+        "adapted_rankers": int(adapted is not None),
         "corpus_documents": len(corpus),
         "ranked_links": sum(len(passage.links) for passage in passages),
     }

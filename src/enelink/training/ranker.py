@@ -95,7 +95,9 @@ def adapt(linker: Linker, passages: Sequence[LinkedPassage]) -> Adaptation:
         checks["ordinary_text"] = choices_of(linker, ordinary, Conditions())
     if not choices:
         return Adaptation(None, {})
-    weights = fit(joined(choices), _SCHEDULE, model.shipped())
+    training = joined(choices)
+    choices.clear()
+    weights = fit(training, _SCHEDULE, model.shipped())
     scores = {name: (quality(model.shipped(), own), quality(weights, own)) for name, own in checks.items()}
     before, after = scores["held_out_links"]
     no_worse = all(adapted.accuracy >= shipped.accuracy for shipped, adapted in scores.values())

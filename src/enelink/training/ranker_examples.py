@@ -23,6 +23,7 @@ from enelink.training.ranker_fitting import Choices
 ABSENT = -3  # The row of a name whose article exists, and is not in this knowledge base.
 UNSURE = -2  # The row of a name whose article nobody knows. It is context, and teaches nothing.
 _CHARACTERS_A_BATCH = 20_000
+_MOST_CANDIDATES = 500_000  # Their features take 250 MB.
 _AS_TITLE = FEATURE_NAMES.index("name.written_as_whole_title")
 _LINKABLE = WHOLE | Source.STEM | Source.TEAM | Source.LAST | Source.EDITION | Source.LISTED
 _COARSE = ("PERSON", "ORG", "ORG", "ORG", "LOC", "LOC", "MISC", "MISC", "MISC", "MISC")  # By group.
@@ -232,6 +233,11 @@ def _batches(passages: Sequence[LinkedPassage], seed: int) -> Iterator[list[Link
 def choices_of(
     linker: Linker, passages: Sequence[LinkedPassage], conditions: Conditions, seed: int = 0
 ) -> list[Choices]:
-    """The choices that some passages put to the ranker, in batches."""
-    batches = enumerate(_batches(passages, seed), seed * 10_000)
-    return [choices for salt, batch in batches if (choices := _choices(linker, batch, conditions, salt))]
+    """The choices that some passages put to the ranker, in batches, up to a bound on their memory."""
+    found: list[Choices] = []
+    for salt, batch in enumerate(_batches(passages, seed), seed * 10_000):
+        if choices := _choices(linker, batch, conditions, salt):
+            found.append(choices)
+        if sum(len(choices.features) for choices in found) >= _MOST_CANDIDATES:
+            break
+    return found

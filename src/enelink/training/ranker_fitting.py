@@ -33,7 +33,10 @@ class Choices(NamedTuple):
 
     def take(self, mentions: Ints) -> "Choices":
         """Some of the mentions."""
-        sizes = self.sizes[mentions]
+        following = self.starts[np.minimum(mentions + 1, len(self.starts) - 1)]
+        sizes = (
+            np.where(mentions + 1 < len(self.starts), following, len(self.features)) - self.starts[mentions]
+        )
         starts = starts_of(sizes)
         shift = self.starts[mentions] - starts[:-1]
         rows = np.arange(starts[-1]) + shift.repeat(sizes)
@@ -56,13 +59,13 @@ class Schedule(NamedTuple):
     decay: float
 
 
-def joined(batches: Sequence[Choices], weight: float = 1.0) -> Choices:
-    """Several batches as one, with their weights multiplied."""
+def joined(batches: Sequence[Choices]) -> Choices:
+    """Several batches as one."""
     shifts = starts_of([len(batch.features) for batch in batches])[:-1].repeat(
         [len(b.starts) for b in batches]
     )
     features, starts, right, missed, weights = map(np.concatenate, zip(*batches, strict=True))
-    return Choices(features, starts + shifts, right + shifts, missed, weights * np.float32(weight))
+    return Choices(features, starts + shifts, right + shifts, missed, weights)
 
 
 class Quality(NamedTuple):
@@ -120,19 +123,23 @@ def fit(
     weights = RankerWeights(*map(np.array, start)) if start else _untrained(random)
     anchors = start or RankerWeights(*map(np.zeros_like, weights))
     moments = [np.zeros((2, *table.shape), np.float32) for table in weights]
-    order = random.permutation(len(choices.starts))
-    batches = [choices.take(order[at : at + _CHOICES_A_STEP]) for at in range(0, len(order), _CHOICES_A_STEP)]
-    steps = np.concatenate([random.permutation(len(batches)) for _ in range(schedule.epochs)])
+    decays = [schedule.decay * (name != "no_article") for name in weights._fields]  # That one cannot overfit.
+    parts = max(len(choices.starts) // _CHOICES_A_STEP, 1)
+    steps = [
+        part
+        for _ in range(schedule.epochs)
+        for part in np.array_split(random.permutation(len(choices.starts)), parts)
+    ]
     with threadpool_limits(1):  # Sums then come out the same on any number of cores.
-        for step, at in enumerate(steps.tolist()):
+        for step, mentions in enumerate(steps):
             rate = schedule.rate * min((step + 1) / 50, 1 - step / len(steps))
-            gradients = _gradients(batches[at], weights, random)
-            for table, anchor, gradient, (mean, square) in zip(
-                weights, anchors, gradients, moments, strict=True
+            gradients = _gradients(choices.take(mentions), weights, random)
+            for table, anchor, decay, gradient, (mean, square) in zip(
+                weights, anchors, decays, gradients, moments, strict=True
             ):
                 mean += 0.1 * (gradient - mean)
                 square += 0.01 * (gradient**2 - square)
-                table -= rate * (mean / (np.sqrt(square) + 0.02) + schedule.decay * (table - anchor))
+                table -= rate * (mean / (np.sqrt(square) + 0.02) + decay * (table - anchor))
     return RankerWeights(*map(frozen, weights))
 
 
