@@ -115,6 +115,7 @@ class Linker:
             load_meanings(),
             home,
             self.has_links,
+            self.language.has_data,
         )
 
     @cached_property

@@ -26,6 +26,7 @@ _CHARACTERS_A_BATCH = 20_000
 _MOST_CANDIDATES = 500_000  # Their features take 250 MB.
 _AS_TITLE = FEATURE_NAMES.index("name.written_as_whole_title")
 _LINKABLE = WHOLE | Source.STEM | Source.TEAM | Source.LAST | Source.EDITION | Source.LISTED
+_OTHER_NAMES, _AS_REDIRECTS = Source.ALIAS | Source.OPENING, 0.5
 _COARSE = ("PERSON", "ORG", "ORG", "ORG", "LOC", "LOC", "MISC", "MISC", "MISC", "MISC")  # By group.
 
 
@@ -88,6 +89,9 @@ class _Withholding(NamedTuple):
             linked = (sources & _LINKABLE > 0) & (random.random(sources.shape) < chance)
             linked[:, 0] = False
             scale = random.uniform(0, 5, (len(sources), 1)) + 0.5 * right + (sources & WHOLE > 0)
+            # A full dump has redirects for many of the names that the gazetteer and the openings give.
+            redirects = (sources & _OTHER_NAMES > 0) & (random.random(sources.shape) < _AS_REDIRECTS)
+            sources[redirects] = sources[redirects] & ~_OTHER_NAMES | Source.REDIRECT
             candidates[:, :, LINKS] += linked * np.exp(random.normal(scale, 1.2)).astype(np.int64)
 
     def withhold(self, candidates: Ints) -> None:

@@ -4,6 +4,7 @@ Each `*_features` module names its columns and fills them, and knows nothing of 
 `Source`, and each kind of cue, is a feature by itself.
 """
 
+import re
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -36,10 +37,20 @@ _FAMILIES = {
     "context": list(context_features.F.__members__),
     "place": list(place_features.F.__members__),
     "meaning": list(meaning_features.F.__members__),
+    "language": ["other"],
 }
 FEATURE_NAMES = [f"{family}.{name}" for family, names in _FAMILIES.items() for name in names]
 _BOUNDS = pairwise(accumulate(map(len, _FAMILIES.values()), initial=0))
 _COLUMNS = {family: slice(*bounds) for family, bounds in zip(_FAMILIES, _BOUNDS, strict=True)}
+# These mean nothing in another language, or something else.
+_JAPANESE_ONLY = [
+    column
+    for column, name in enumerate(FEATURE_NAMES)
+    if re.search(
+        r"cue|^meaning|gazetteer|kanji|katakana|hiragana|capitals|letters|dotted|length$|foreign|at_home",
+        name,
+    )
+]
 
 
 class Knowledge(NamedTuple):
@@ -53,6 +64,7 @@ class Knowledge(NamedTuple):
     meanings: Meanings
     home_country: int
     links_counted: bool
+    japanese: bool
 
 
 class Candidates(NamedTuple):
@@ -82,7 +94,7 @@ def _flags(
 
 def describe(knowledge: Knowledge, mentions: Mentions, candidates: Candidates) -> Floats:
     """A row of `FEATURE_NAMES` for each candidate."""
-    articles, names, lexicon, folding, cue_words, meanings, home_country, links_counted = knowledge
+    articles, names, lexicon, folding, cue_words, meanings, home_country, links_counted, japanese = knowledge
     tables, starts, inlinks, guesses, _, addresses, areas = candidates
     # With a single row, the slices would count as contiguous, and numba would compile each kernel again.
     features = np.zeros((starts[-1] + 1, len(FEATURE_NAMES)), np.float32)
@@ -98,4 +110,6 @@ def describe(knowledge: Knowledge, mentions: Mentions, candidates: Candidates) -
             out["place"], articles, names, folding, *batch, (addresses, areas, home_country)
         )
         meaning_features.describe(out["meaning"], articles, folding, *batch, meanings, cue_words.leaves)
+    if not japanese:
+        features[:, _JAPANESE_ONLY], out["language"][:] = 0, 1
     return features[:-1]
