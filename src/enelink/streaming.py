@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -96,6 +96,8 @@ def link_stream(
             kb.own_entities,
             kb.recogniser,
         )
+        # Not as an argument: older Dask would call a tuple that starts with a class.
+        link = partial(_link_elsewhere, source)
         running: deque[tuple[Future[Result], list[str | Document]]] = deque()
 
         def oldest() -> Result:
@@ -106,7 +108,7 @@ def link_stream(
                 return finish(kb.link_batch(batch, options))
 
         for batch in chain(head, batches):
-            running.append((pool.submit(_link_elsewhere, source, batch, options, finish), batch))
+            running.append((pool.submit(link, batch, options, finish), batch))
             if len(running) > (_AHEAD_ON_CLUSTER if scheduler else 2 * workers):
                 yield oldest()
         while running:
