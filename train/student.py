@@ -29,9 +29,9 @@ _RATE = 3e-3
 _VECTOR_DIMENSIONS = 160  # More than ship: only what the student makes of each vector is stored.
 # The chance that the next example is of each kind, at the start and for the last fifth of the steps.
 _MIX = {
-    "labelled": (0.25, 0.45),
-    "swapped": (0.3, 0.23),
-    "taught": (0.28, 0.18),
+    "labelled": (0.35, 0.5),
+    "swapped": (0.38, 0.26),
+    "taught": (0.1, 0.1),
     "fragment": (0.08, 0.07),
     "framed": (0.09, 0.07),
 }
@@ -45,7 +45,9 @@ def _endless(examples: list[Example], chance: random.Random) -> Iterator[Example
 def main(data: Path, work: Path, sample: Path, out: Path, steps: int) -> None:
     torch.manual_seed(0)
     chance, student = random.Random(0), Student(reduced_vectors(work / "chive", _VECTOR_DIMENSIONS))
-    labelled = [from_labels(sentence) for sentence in read_all(data)]
+    # The public corpora were labelled by people, and count twice.
+    sentences = [one for one in read_all(data) for _ in range(1 + (one.source in ("stockmark", "gsd")))]
+    labelled = [from_labels(sentence) for sentence in sentences]
     taught = [example for path in sorted(work.glob("taught*.jsonl")) for example in from_teacher(path)]
     augmenter = Augmenter(labelled, chance)
     named = [example for example in labelled if example.spans]
