@@ -20,7 +20,7 @@ _RENAMED_IN_2 = {"context.homes": "context.country_row", "context.famous": "cont
 
 
 def _from_1(manifest: Manifest, arrays: Arrays) -> tuple[Manifest, Arrays]:
-    # Its ranker was set largely by hand, for features that have changed. The shipped one takes its place.
+    # Its ranker's weights are for other features, so the shipped ranker takes its place.
     arrays = {
         _RENAMED_IN_2.get(name, name): a for name, a in arrays.items() if not name.startswith("ranker.")
     }
