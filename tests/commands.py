@@ -55,6 +55,8 @@ def started(*arguments, module="enelink", **options):
     """A command in a process group of its own, as a shell starts it. The group is ended on leaving."""
     command = [sys.executable, "-m", module, *map(str, arguments)]
     options = {"stderr": subprocess.PIPE, "encoding": "utf-8"} | options
+    # Tests that run in the background ignore Ctrl-C, and the command would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, start_new_session=True, **options) as process:
         try:
             yield process

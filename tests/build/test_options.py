@@ -131,7 +131,7 @@ def test_odd_characters_in_paths(esperanto, seeds, tmp_path, monkeypatch, name):
     out = tmp_path / name / "[k]b *"
     succeeds("build", *dumps, "--seeds", shutil.copy(seeds, name), "--workers", 1, "--out", out)
     assert contents(out) == contents(esperanto.folder)
-    assert links(out, "En Lutecio.")["Lutecio"] == "Parizo"
+    assert links(out, "li iris de Lutecio al Germanujo.")["Lutecio"] == "Parizo"
 
 
 def test_a_dump_whose_name_is_not_utf8(esperanto_dump, seeds, tmp_path):

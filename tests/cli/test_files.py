@@ -155,3 +155,12 @@ def test_a_list_of_entities_has_an_encoding_of_its_own(corpus):
 def test_what_is_no_text_is_refused_by_its_position(bad):
     with pytest.raises(EnelinkError, match=r"texts\[1\]: expected a string"):
         list(load().link_many(["堺", bad]))
+
+
+@pytest.mark.parametrize("command", [("link", "--given"), ("corpus", "convert")])
+def test_doccanos_spans_come_through(tmp_path, command):
+    (path := tmp_path / "a.jsonl").write_text(
+        json.dumps({"text": "堺へ", "label": [[0, 1, "City"]]}), "utf-8"
+    )
+    (mention,) = json.loads(succeeds(*command, path, "--format", "jsonl").stdout)["mentions"]
+    assert (mention["text"], mention["type"]) == ("堺", "City")

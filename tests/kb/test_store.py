@@ -56,12 +56,12 @@ def test_every_command_names_the_damage(kind, kb_path, tmp_path):
         assert str(folder) in message and cause in message
 
 
-def write(out, numbers):
+def write(out, numbers, name="test.numbers"):
     staged = out.with_name("staged")
     staged.mkdir(exist_ok=True)
     with (staged / "arrays").open("w+b") as file:
         writer = ArrayWriter(file)
-        writer.add_pieces("test.numbers", [np.array(numbers), np.array(numbers[:0], int)])
+        writer.add_pieces(name, [np.array(numbers), np.array(numbers[:0], int)])
         manifest = writer.finish({})
     publish(staged / "arrays", manifest, out)
     return out
@@ -130,6 +130,16 @@ def test_a_changed_table_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(tables, "digests", lambda with_ranker: digests | {"linking/groups.tsv": 0})
     with pytest.raises(EnelinkError, match=r"another version of enelink's linking/groups\.tsv"):
         open_stored(folder)
+
+
+def test_the_rankers_tables_count_only_where_a_ranker_is_stored(tmp_path, monkeypatch):
+    plain, adapted = write(tmp_path / "plain", [1]), write(tmp_path / "adapted", [1], "ranker.linear")
+    lines = tables.data.lines
+    monkeypatch.setattr(tables.data, "lines", lambda name: lines(name) + ["new"] * name.endswith("cues.tsv"))
+    monkeypatch.setattr(tables, "digests", tables.digests.__wrapped__)
+    assert numbers_in(plain) == [1]
+    with pytest.raises(EnelinkError, match=r"cues\.tsv"):
+        open_stored(adapted)
 
 
 def test_the_manifest_records_the_analyser(kb):

@@ -13,6 +13,7 @@ from enelink.ene.hierarchy import CLASS_INDEX, path
 from enelink.evaluation import evaluate_links
 from enelink.kb.locations import STARTER
 from enelink.linking.groups import GROUP_OF, GROUPS
+from enelink.training.sentences import check_sentences
 
 with Path(__file__).with_name("name_cases.tsv").open(encoding="utf-8", newline="") as file:
     CASES = [
@@ -89,12 +90,15 @@ def test_a_guessed_name_swallows_nothing_exact(starter, exact, type_):
     assert (exact, type_) in [(mention.text, mention.type) for mention in mentions]
 
 
-def test_a_doubtful_span_lowers_the_confidence_of_a_sure_nil(starter):
-    text = "ホゲリカがいいらしい"
-    (found,) = starter.link(text).mentions
-    (given,) = starter.link(enelink.Document(text, [enelink.Mention(0, 4, "")]), given=True).mentions
-    assert found.title is given.title is None
-    assert found.confidence < 0.9 < given.confidence
+def test_confidence_tells_right_names_from_wrong_ones(starter):
+    sure, unsure = [], []
+    for example in check_sentences():
+        groups = {label[:2]: GROUP_OF[label.leaves][0] for label in example.labels}
+        for mention in starter.link(example.text).mentions:
+            if (group := GROUP_OF[CLASS_INDEX[mention.type]]) < GROUPS:
+                (sure if mention.confidence >= 0.9 else unsure).append(groups.get(mention[:2]) == group)
+    assert len(sure) > len(unsure)
+    assert sum(sure) / len(sure) > 0.93 > 0.85 > sum(unsure) / len(unsure)
 
 
 def test_min_confidence(starter):
