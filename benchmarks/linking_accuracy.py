@@ -10,16 +10,20 @@ import argparse
 import bz2
 import html
 import re
+import runpy
 import tempfile
 import zlib
 from functools import cache
 from pathlib import Path
 
+import orjson
+
 import enelink
 from enelink.build.pipeline import Inputs, build
 from enelink.corpus.reading import read_documents
-from enelink.corpus.scores import given_scores
+from enelink.corpus.scores import calibration_error, given_scores
 from enelink.evaluation import evaluate_links
+from enelink.kb.locations import STARTER
 from enelink.linking.options import ALL_CANDIDATES
 from enelink.wiki.dump import partition
 from enelink.wiki.tables import scan_partition
@@ -143,7 +147,35 @@ def measure_links(kb, part, folder):
     show("a fifth of their targets removed, NIL", report["nil"], "f", "precision", "recall", "gold")
 
 
-MEASURES = {"docred": measure_docred, "links": measure_links}
+def news_scores(kb, method="default"):
+    """score.py's figures for links in raw text, and the calibration on the same names as given spans."""
+    gold = list(map(orjson.loads, (DATA / "corpora" / "gsd-linked.jsonl").read_bytes().splitlines()))
+    linked = [document.to_record() for document in kb.link_many([r["text"] for r in gold], method=method)]
+    scores = runpy.run_path(str(DATA.parent / "score.py"))["score"](gold, linked)
+    names = [[m for m in record["mentions"] if "titles" in m] for record in gold]
+    spans = [
+        enelink.Document(record["text"], [enelink.Mention(m["start"], m["end"], "") for m in own])
+        for record, own in zip(gold, names, strict=True)
+    ]
+    known = [[title for title in m["titles"] if kb.entity(title)] for own in names for m in own]
+    answers = [m for document in kb.link_many(spans, given=True, method=method) for m in document.mentions]
+    judged = [(m.confidence, m.title in (titles or [None])) for m, titles in zip(answers, known, strict=True)]
+    return {name: round(scores[name], 3) for name in ("link_precision", "link_recall")} | {
+        "articles_known": round(
+            sum(map(bool, known)) / sum(bool(m["titles"]) for own in names for m in own), 3
+        ),
+        "calibration_error": calibration_error(judged),
+    }
+
+
+def measure_news(kb, part, folder):
+    starter = enelink.load(STARTER)
+    for method in ("dictionary", "default"):
+        report = news_scores(starter, method)
+        show(f"gsd-linked, starter, {method}", report, *report)
+
+
+MEASURES = {"news": measure_news, "docred": measure_docred, "links": measure_links}
 
 
 def main():

@@ -56,3 +56,9 @@ def test_types_of_openings_outside_the_gazetteer(sample, shared_data):
 def test_names_in_raw_text(shared_data, sample, corpus, floor):
     assert recognising.scores(enelink.load(STARTER), corpus)["f"] >= floor
     assert recognising.scores(sample, corpus)["f"] >= floor
+
+
+def test_links_in_raw_text(shared_data):
+    report = benchmark.news_scores(enelink.load(STARTER))
+    assert report["link_precision"] >= 0.92
+    assert report["link_recall"] >= 0.47
