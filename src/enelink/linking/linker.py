@@ -15,6 +15,7 @@ from enelink.linking.candidates import antecedents, definitions, exclusions, pla
 from enelink.linking.candidates.connectives import CONNECTIVES
 from enelink.linking.candidates.sources import ROW, Mentions
 from enelink.linking.candidates.variants import MAX_VARIANTS, mention_variants
+from enelink.linking.groups import GROUPS
 from enelink.linking.mentions.analysis import Batch
 from enelink.linking.mentions.given import Hints
 from enelink.linking.mentions.linear import LinearRecogniser, LinearWeights
@@ -180,11 +181,12 @@ class Linker:
     def decide(self, batch: Batch, found: Recognised, hints: Hints, options: Options) -> Decisions:
         """The article and type of each span. The confidence is the probability of that article, or of NIL."""
         candidates, described = self.rank(batch, found, hints)
-        tables, starts, least = (
+        tables, starts, common = (
             candidates.tables,
             candidates.starts,
-            0.0 if hints.given else model.LEAST_TO_LINK,
+            found.group_probabilities[:, GROUPS] > 0.9,
         )
+        least = np.where(common, model.LEAST_FOR_COMMON_NOUN, model.LEAST_TO_LINK) * (not hints.given)
         probabilities = model.probabilities(described, starts, self.ranker)
         rows, confidence = model.choose(
             tables, starts, probabilities, described, self.ranker.no_article, least

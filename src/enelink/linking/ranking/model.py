@@ -20,6 +20,7 @@ from enelink.text.vectors import add_scaled
 SHIPPED = data.FOLDER / "linking" / "ranker.npz"
 # In raw text a wrong link costs more than a missing one: over twice as much, at this probability.
 LEAST_TO_LINK = 0.7
+LEAST_FOR_COMMON_NOUN = 0.5  # One with no article is not reported at all.
 _BY_FEATURE = ("linear", "into_hidden", "no_article")
 
 
@@ -88,9 +89,9 @@ def probabilities(features: Floats, candidate_starts: Ints, weights: RankerWeigh
 
 @kernel()
 def choose(
-    tables: Ints, starts: Ints, probabilities: Doubles, features: Floats, no_article: Floats, least: float
+    tables: Ints, starts: Ints, probabilities: Doubles, features: Floats, no_article: Floats, least: Doubles
 ) -> tuple[Ints, Doubles]:
-    """The row of each mention's answer, and its probability. An article needs a probability of `least`."""
+    """The row of each mention's answer, and its probability. An article needs its mention's `least` of that."""
     rows, confidence = np.empty(len(tables), np.int64), np.empty(len(tables))
     for mention in range(len(tables)):
         first, log_odds = starts[mention], 0.0
@@ -98,6 +99,6 @@ def choose(
             log_odds += features[first, feature] * no_article[feature]
         rows[mention], confidence[mention] = NO_ARTICLE, probabilities[first] / (1 + np.exp(-log_odds))
         for at in range(first + 1, starts[mention + 1]):
-            if probabilities[at] > max(least, confidence[mention]):
+            if probabilities[at] > max(least[mention], confidence[mention]):
                 rows[mention], confidence[mention] = tables[mention, at - first, ROW], probabilities[at]
     return rows, confidence
