@@ -129,7 +129,7 @@ class Augmenter:
             if quoted_work and chance.random() < 0.4:
                 name = self._title()
             elif len(name) > 1 and span.groups.sum() == 1 and chance.random() < 0.75:
-                if self._of_leaf[leaf] and chance.random() < 0.85:
+                if self._of_leaf[leaf]:
                     name = chance.choice(self._of_leaf[leaf])
                 else:
                     name, leaf = chance.choice(self._of_group[span.groups.argmax()])
@@ -174,7 +174,7 @@ class Augmenter:
                 name = self._title()
         spans, (opening, closing) = (
             [],
-            choose(_QUOTES) if leaf in _WORKS and chance.random() < 0.2 else ("", ""),
+            choose(_QUOTES) if leaf in _WORKS and chance.random() < 0.3 else ("", ""),
         )
         if leaf in _WORKS and chance.random() < 0.1:
             spans.append(

@@ -68,7 +68,7 @@ def main(data: Path, work: Path, sample: Path, out: Path, steps: int) -> None:
             size += len(examples[-1].text)
         built = chance.random() < 0.35
         losses = student.losses(prepare(examples, lexicons[built], built and step % 2 == 0, student.random))
-        (losses @ torch.tensor([1, 0.5, 0.5])).backward()
+        (losses @ torch.tensor([1, 0.5, 1])).backward()
         share = min(step / 150, 1 - (step - 1) / steps)
         optimiser.param_groups[0]["lr"] = _RATE * share
         torch.nn.utils.clip_grad_norm_(student.parameters(), 300, foreach=True)

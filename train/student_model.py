@@ -20,8 +20,10 @@ from enelink.linking.mentions.network_features import (
 )
 from enelink.linking.mentions.proposals import (
     BEGINS,
+    RANGES,
+    RANGES_INSIDE,
     TAGGER_OUTPUTS,
-    context_windows,
+    pooling_ranges,
     propose,
     tag_probabilities,
 )
@@ -58,7 +60,7 @@ class Student(nn.Module):
         self.from_vector = nn.Sequential(nn.Linear(vectors.shape[1], 256), nn.GELU(), nn.Linear(256, WIDTH))
         self.convolutions = nn.ModuleList(nn.Linear(3 * WIDTH, WIDTH) for _ in DILATIONS)
         self.tagger = nn.Linear(WIDTH, TAGGER_OUTPUTS)
-        self.span_layer = nn.Linear(5 * WIDTH + GROUPS + 1, SPAN_WIDTH)
+        self.span_layer = nn.Linear((RANGES + 1) * WIDTH + GROUPS + 1, SPAN_WIDTH)
         self.span_output = nn.Linear(SPAN_WIDTH + GROUPS + 1, len(LEAVES) + 1)
         with torch.no_grad():  # The tagger starts by finding nothing, and the span layer by agreeing with it.
             self.tagger.bias[GROUPS] = 6
@@ -130,13 +132,11 @@ class Student(nn.Module):
         features = span_features(
             word_vectors(), folding_table(), batch.codes, batch.bounds, batch.matches, spans
         )
+        ranges = pooling_ranges(spans, batch.breaks)
         seen = [
-            hidden[spans[:, 0]],
-            hidden[spans[:, 1] - 1],
-            _means(hidden, spans),
-            _means(embedded, context_windows(spans, batch.breaks)),
-            self._embed(features),
+            _means(hidden if kind < RANGES_INSIDE else embedded, ranges[:, kind]) for kind in range(RANGES)
         ]
+        seen.append(self._embed(features))
         inner = self.span_layer(torch.cat([self._dropout(torch.cat(seen, 1)), evidence], 1)).relu()
         by_leaf = self.span_output(torch.cat([self._dropout(inner), evidence], 1)).log_softmax(1)
         by_group = (by_leaf.exp() @ _INTO_GROUPS + 1e-9).log()

@@ -15,8 +15,7 @@ from threadpoolctl import ThreadpoolController
 from enelink import data
 from enelink.ene.hierarchy import CLASS_INDEX
 from enelink.linking.groups import GROUP_OF, GROUPS
-from enelink.linking.mentions.proposals import context_windows, tag_probabilities
-from enelink.linking.mentions.selection import UNCALIBRATED
+from enelink.linking.mentions.proposals import RANGES_INSIDE, pooling_ranges, tag_probabilities
 from enelink.linking.softmax import softmax
 from enelink.text.arrays import Floats, Ints, Ints32, Mask
 from enelink.text.codes import frozen
@@ -85,17 +84,14 @@ def tagger_evidence(tags: Floats, spans: Ints, chances: Floats) -> Floats:
 
 
 @kernel()
-def _pooled(embedded: Floats, hidden: Floats, breaks: Mask, spans: Ints) -> Floats:
-    """Side by side: a span's first token, its last, the mean of all, and the mean of the words around."""
-    width, windows = hidden.shape[1], context_windows(spans, breaks)
-    pooled = np.zeros((len(spans), 4 * width), np.float32)
-    for at in range(len(spans)):
-        begin, after, out = spans[at, 0], spans[at, 1], pooled[at]
-        _mean_into(out[:width], hidden, begin, begin + 1)
-        _mean_into(out[width : 2 * width], hidden, after - 1, after)
-        _mean_into(out[2 * width : 3 * width], hidden, begin, after)
-        _mean_into(out[3 * width :], embedded, windows[at, 0], windows[at, 1])
-    return pooled
+def _pooled(embedded: Floats, hidden: Floats, ranges: Ints) -> Floats:
+    """The means over each span's `pooling_ranges`, side by side."""
+    pooled = np.zeros((len(ranges), ranges.shape[1], hidden.shape[1]), np.float32)
+    for at in range(len(ranges)):
+        for kind in range(ranges.shape[1]):
+            vectors = hidden if kind < RANGES_INSIDE else embedded
+            _mean_into(pooled[at, kind], vectors, ranges[at, kind, 0], ranges[at, kind, 1])
+    return pooled.reshape(len(ranges), ranges.shape[1] * hidden.shape[1])
 
 
 @kernel()
@@ -123,7 +119,6 @@ class Network:
     def __init__(self, path: Path) -> None:
         with np.load(path) as stored:
             self._weights = weights = {name: frozen(array) for name, array in stored.items()}
-        self.calibration: Floats = weights.get("calibration", UNCALIBRATED)
         self._leaves = np.array([CLASS_INDEX[leaf] for leaf in weights["leaves"].tolist()])
         self._embeddings = weights["embeddings"], np.float32(weights["embedding_scale"])
         side_by_side = map(np.hstack, weights["convolutions"])
@@ -153,7 +148,11 @@ class Network:
         tagger's."""
         weights, (embedded, hidden, tags) = self._weights, encoded
         evidence = tagger_evidence(tags, spans, chances)
-        seen = [_pooled(embedded, hidden, breaks, spans), _embed(*self._embeddings, features), evidence]
+        seen = [
+            _pooled(embedded, hidden, pooling_ranges(spans, breaks)),
+            _embed(*self._embeddings, features),
+            evidence,
+        ]
         with self._one_thread():
             inner = np.concatenate(seen, axis=1) @ weights["span_layer"] + weights["span_layer_bias"]
             scores = np.concatenate([np.maximum(inner, 0), evidence], axis=1) @ weights["span_output"]

@@ -11,7 +11,7 @@ from enelink.linking.mentions.network import Encoded, Network
 from enelink.linking.mentions.network_features import lexicon_matches, span_features, token_features
 from enelink.linking.mentions.proposals import BEGINS, LEAST_PROPOSED, propose
 from enelink.linking.mentions.recogniser import Recognised
-from enelink.linking.mentions.selection import calibrated, choose, names_at
+from enelink.linking.mentions.selection import choose, names_at
 from enelink.text.arrays import Codes, Floats, Ints, Mask
 from enelink.text.language import Language
 from enelink.text.word_vectors import word_vectors
@@ -47,8 +47,7 @@ class NeuralRecogniser(NamedTuple):
     def _judge(self, reading: Reading, spans: Ints, proposed: Floats) -> tuple[Floats, Floats]:
         codes, tokens, breaks, matches, encoded = reading
         features = span_features(word_vectors(), self.folding, codes, tokens.bounds, matches, spans)
-        groups, leaves = self.network.judge(encoded, breaks, spans, features, proposed)
-        return calibrated(groups, self.network.calibration), leaves
+        return self.network.judge(encoded, breaks, spans, features, proposed)
 
     def propose(self, reading: Reading) -> tuple[Ints, Floats, Floats]:
         """The spans that may be names, with their group probabilities and leaf scores."""

@@ -10,6 +10,7 @@ from enelink.text.kernels import kernel
 # A token has a score for each group and for "no name", then the log odds that a name begins and ends there.
 BEGINS, ENDS, TAGGER_OUTPUTS = GROUPS + 1, GROUPS + 2, GROUPS + 3
 LEAST_PROPOSED = 0.03  # The probability from which a span is proposed.
+RANGES, RANGES_INSIDE = 6, 3  # See `pooling_ranges`.
 _MOST_TOKENS = 30
 _CONTEXT = 12  # Tokens on either side that make a span's topic.
 
@@ -52,12 +53,19 @@ def propose(tags: Floats, breaks: Mask, least: float) -> tuple[Ints, Floats]:
 
 
 @kernel()
-def context_windows(spans: Ints, breaks: Mask) -> Ints:
-    """The tokens around each span, within its line."""
-    windows = spans.copy()
+def pooling_ranges(spans: Ints, breaks: Mask) -> Ints:
+    """The runs of tokens by which each span is judged: its first token, its last and all of them; the words
+    around it in its line; and those just before and just after, which tell its leaf: 映画『…』を観た."""
+    ranges = np.empty((len(spans), RANGES, 2), np.int64)
     for at in range(len(spans)):
-        while spans[at, 0] - windows[at, 0] < _CONTEXT and not breaks[windows[at, 0] - 1]:
-            windows[at, 0] -= 1
-        while windows[at, 1] - spans[at, 1] < _CONTEXT and not breaks[windows[at, 1]]:
-            windows[at, 1] += 1
-    return windows
+        low = begin = spans[at, 0]
+        high = after = spans[at, 1]
+        while begin - low < _CONTEXT and not breaks[low - 1]:
+            low -= 1
+        while high - after < _CONTEXT and not breaks[high]:
+            high += 1
+        starts = (begin, after - 1, begin, low, max(begin - 2, low - 1), after)
+        ends = (begin + 1, after, after, high, begin, min(after + 4, high + 1))
+        for kind in range(RANGES):
+            ranges[at, kind, 0], ranges[at, kind, 1] = starts[kind], ends[kind]
+    return ranges
