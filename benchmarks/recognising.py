@@ -2,7 +2,7 @@
 
     python benchmarks/recognising.py [--kb KB] [--recogniser MODEL]
 
-A tenth of each corpus is held out of training, but the recogniser's settings and calibration were chosen on
+A tenth of each corpus is held out of training, but the recogniser's settings were chosen on
 it, as on half of the questions. `gsd-linked` and the other half were only ever scored.
 """
 
@@ -13,6 +13,7 @@ import zlib
 from pathlib import Path
 
 import enelink
+from enelink.corpus.scores import calibration_error
 from enelink.kb.locations import STARTER
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -29,6 +30,20 @@ def scores(kb, corpus):
     gold = records(corpus, *PARTS[corpus])
     linked = [document.to_record() for document in kb.link_many(record["text"] for record in gold)]
     return runpy.run_path(str(SHARED / "score.py"))["score"](gold, linked)
+
+
+def whole_mentions(kb):
+    """On `gsd-linked`: each name's confidence, and whether its span, broad type and link are all right."""
+    scorer, gold, judged = runpy.run_path(str(SHARED / "score.py")), records("gsd-linked", 0, 1), []
+    for record, document in zip(gold, kb.link_many(record["text"] for record in gold), strict=True):
+        labelled = {(name["start"], name["end"]): name for name in record["mentions"]}
+        for mention in document.mentions:
+            node, name = scorer["node_of"](mention.type), labelled.get(mention[:2])
+            if node and (name is None or "titles" in name):
+                known = [title for title in name["titles"] if kb.entity(title)] if name else []
+                right = name and name["type"] in scorer["LABELS"][node] and mention.title in (known or [None])
+                judged.append((mention.confidence, bool(right)))
+    return judged
 
 
 def questions_found(kb):
@@ -49,6 +64,7 @@ def main():
     kb = enelink.load(arguments.kb, recogniser=arguments.recogniser)
     for corpus in PARTS:
         print(f"{corpus:24}", *(f"{name} {value:.3f} " for name, value in scores(kb, corpus).items()))
+    print(f"{'gsd-linked':24} calibration error of whole mentions {calibration_error(whole_mentions(kb))}")
     print(f"{'questions':24} found {questions_found(kb):.3f}")
 
 
