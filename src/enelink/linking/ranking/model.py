@@ -91,7 +91,7 @@ def probabilities(features: Floats, candidate_starts: Ints, weights: RankerWeigh
 def choose(
     tables: Ints, starts: Ints, probabilities: Doubles, features: Floats, no_article: Floats, least: Doubles
 ) -> tuple[Ints, Doubles]:
-    """The row of each mention's answer, and its probability. An article needs its mention's `least` of that."""
+    """Each mention's row and its probability. An article's must exceed the mention's `least`."""
     rows, confidence = np.empty(len(tables), np.int64), np.empty(len(tables))
     for mention in range(len(tables)):
         first, log_odds = starts[mention], 0.0
