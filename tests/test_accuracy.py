@@ -29,9 +29,9 @@ def test_links_of_unseen_articles(sample, unseen_pages):
     gold = [benchmark.with_gold_links(sample, page) for page in unseen_pages]
     linked = benchmark.link_given(sample, gold)
     report = given_scores(gold, linked)
-    assert report["accuracy"] >= 0.90
+    assert report["accuracy"] >= 0.905
     assert report["calibration_error"] <= 0.05
-    assert given_scores(*benchmark.piped(gold, linked))["accuracy"] >= 0.48
+    assert given_scores(*benchmark.piped(gold, linked))["accuracy"] >= 0.49
 
 
 def test_links_of_translated_texts(sample):
@@ -61,4 +61,4 @@ def test_names_in_raw_text(shared_data, sample, corpus, floor):
 def test_links_in_raw_text(shared_data):
     report = benchmark.news_scores(enelink.load(STARTER))
     assert report["link_precision"] >= 0.92
-    assert report["link_recall"] >= 0.47
+    assert report["link_recall"] >= 0.48
