@@ -39,9 +39,12 @@ def whole_mentions(kb):
         labelled = {(name["start"], name["end"]): name for name in record["mentions"]}
         for mention in document.mentions:
             node, name = scorer["node_of"](mention.type), labelled.get(mention[:2])
-            if node and (name is None or "titles" in name):
-                known = [title for title in name["titles"] if kb.entity(title)] if name else []
-                right = name and name["type"] in scorer["LABELS"][node] and mention.title in (known or [None])
+            if node and (name is None or name["type"] in scorer["NAMES"]):
+                right = name and name["type"] in scorer["LABELS"][node]
+                if right and "titles" in name:  # Otherwise its link cannot be judged, and counts as right.
+                    right = mention.title in (
+                        [title for title in name["titles"] if kb.entity(title)] or [None]
+                    )
                 judged.append((mention.confidence, bool(right)))
     return judged
 
