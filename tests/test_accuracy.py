@@ -52,7 +52,7 @@ def test_types_of_openings_outside_the_gazetteer(sample, shared_data):
     assert sum(right) / len(right) >= 0.78
 
 
-@pytest.mark.parametrize(("corpus", "floor"), [("stockmark", 0.72), ("gsd", 0.74)])
+@pytest.mark.parametrize(("corpus", "floor"), [("stockmark", 0.78), ("gsd", 0.79)])
 def test_names_in_raw_text(shared_data, sample, corpus, floor):
     assert recognising.scores(enelink.load(STARTER), corpus)["f"] >= floor
     assert recognising.scores(sample, corpus)["f"] >= floor
