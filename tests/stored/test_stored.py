@@ -1,6 +1,6 @@
 """What users stored with each format version still opens whole. Never make these files again.
 
-`1/kb.tar.xz` was built from `small_wiki`, and `1/kb-with-corpus.tar.xz` with `taught_corpus` too.
+`1/kb.tar.xz` was built from `small_wiki`, and each `kb-with-corpus.tar.xz` with `taught_corpus` too.
 `1/corpus` was saved through the annotation page's API, with
 model-labelled answers under two names. So was `2/corpus`, which has a plain text and a settled dispute too.
 """
@@ -35,8 +35,9 @@ def stored(tmp_path_factory):
     return unpacked(VERSION_1 / "kb.tar.xz", tmp_path_factory.mktemp("stored"))
 
 
-def test_what_a_corpus_taught_stays_beside_the_network(stored, tmp_path):
-    taught = unpacked(VERSION_1 / "kb-with-corpus.tar.xz", tmp_path)
+@pytest.mark.parametrize("version", [VERSION_1, VERSION_2], ids=["1", "2"])
+def test_what_a_corpus_taught_stays_beside_the_network(stored, tmp_path, version):
+    taught = unpacked(version / "kb-with-corpus.tar.xz", tmp_path)
     assert [(m.text, m.type) for m in taught.link(UNSEEN).mentions] == FOUND
     assert [(m.text, m.type) for m in stored.link(UNSEEN).mentions] == FOUND[1:]
     assert taught.link("回答者は「今の家に住み続けたい」を選んだ。").mentions == []
