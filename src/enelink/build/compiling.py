@@ -17,7 +17,8 @@ from enelink.classify import gazetteer
 from enelink.corpus.documents import Document
 from enelink.kb.store import Arrays
 from enelink.kb.writing import ArrayWriter
-from enelink.text.codes import Array, folding_table, starts_of
+from enelink.text.arrays import Bytes, Ints32
+from enelink.text.codes import folding_table, starts_of
 from enelink.text.language import language
 
 _LEAD = 120  # Characters of a first sentence that are kept to show.
@@ -29,7 +30,7 @@ class Ingredients(NamedTuple):
     language: str
     typed: Arrays  # `types`, `confidence` and `seed`, by row.
     corpus: Sequence[Document] = ()
-    inlinks: Array | None = None  # Stand-ins, where there are no links to count.
+    inlinks: Ints32 | None = None  # Stand-ins, where there are no links to count.
 
 
 def _write_strings(
@@ -37,7 +38,7 @@ def _write_strings(
 ) -> None:
     lengths = []
 
-    def pieces() -> Iterator[Array]:
+    def pieces() -> Iterator[Bytes]:
         for part in workspace.parts("pages"):
             own, utf8 = utf8_of(shape(pq.read_table(part, columns=[column])[column]))
             lengths.append(own)

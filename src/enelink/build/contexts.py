@@ -16,7 +16,7 @@ from enelink.ene.hierarchy import CLASS_INDEX
 from enelink.kb.writing import ArrayWriter
 from enelink.linking.candidates.connectives import CONNECTIVES
 from enelink.linking.groups import mask_under
-from enelink.text.arrays import Ints, Ints32, Mask
+from enelink.text.arrays import Bytes, Ints, Ints32, Mask
 from enelink.text.codes import Array, folding_table, starts_of
 from enelink.text.terms import RARITY_SLOTS, terms_at
 
@@ -29,7 +29,7 @@ _COUNTRY_LINKS = 8  # An article's country is among its first links, if it has o
 
 
 @njit(cache=True)
-def _distinct_terms(terms: Array, starts: Array, title_lengths: Array) -> tuple[Array, Array, Array]:
+def _distinct_terms(terms: Ints32, starts: Ints, title_lengths: Ints32) -> tuple[Ints32, Bytes, Bytes]:
     """The first distinct terms of each text, how many it has, and how many of them are its title's."""
     kept = np.empty(len(title_lengths) * _MOST_TERMS, np.int32)
     counts, titled = np.zeros(len(title_lengths), np.uint8), np.zeros(len(title_lengths), np.uint8)
@@ -117,7 +117,7 @@ def _first_links(
     return kept[:total], counts, country_row
 
 
-def write_contexts(writer: ArrayWriter, workspace: Workspace, types: Array) -> None:
+def write_contexts(writer: ArrayWriter, workspace: Workspace, types: Bytes) -> None:
     """Store the terms with their rarity, and the links."""
     frequency = np.zeros(RARITY_SLOTS, np.int64)
 
@@ -126,7 +126,7 @@ def write_contexts(writer: ArrayWriter, workspace: Workspace, types: Array) -> N
             with np.load(part) as arrays:
                 yield arrays[name]
 
-    def counted_terms() -> Iterator[Array]:
+    def counted_terms() -> Iterator[Ints32]:
         for terms in column("terms"):
             np.add.at(frequency, terms % RARITY_SLOTS, 1)
             yield terms

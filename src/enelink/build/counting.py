@@ -11,12 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numba import njit
+from numpy.typing import NDArray
 
 from enelink.build.columns import write_array, write_table
 from enelink.build.titles import articles_of
 from enelink.build.workspace import Workspace, atomic
 from enelink.kb.names import WHOLE, Source
 from enelink.linking.candidates.sources import pseudo_links
+from enelink.text.arrays import Doubles, Ints, Ints32
 from enelink.text.codes import Array
 from enelink.text.keys import MASK
 
@@ -70,7 +72,7 @@ def _sum_partition(out: Path, names: Path) -> None:
 
 
 @njit(cache=True)
-def _strengths(counts: Array, sources: Array) -> Array:
+def _strengths(counts: Ints32, sources: NDArray[np.uint16]) -> Doubles:
     strengths = np.empty(len(counts))
     for at in range(len(counts)):
         strengths[at] = counts[at] + pseudo_links(np.int64(sources[at]))  # type: ignore[arg-type]
@@ -101,7 +103,7 @@ def _count_shard(out: Path, runs: list[Path], low: int, high: int) -> None:
     write_table(out, pa.table(found | {"prior": prior.astype(np.float32)}).filter(kept))
 
 
-def count_inlinks(workspace: Workspace) -> Array:
+def count_inlinks(workspace: Workspace) -> Ints32:
     """Write the runs, and return how many links lead to each row."""
     tasks = [
         (workspace.folder / "candidates-runs" / f"{part.stem}.arrow", part)
@@ -114,7 +116,7 @@ def count_inlinks(workspace: Workspace) -> Array:
     return inlinks[:-1]
 
 
-def count_names(workspace: Workspace, popularity: Array, meanwhile: Callable[[], object]) -> None:
+def count_names(workspace: Workspace, popularity: Ints, meanwhile: Callable[[], object]) -> None:
     """Write the tables `anchors`, by exact text, and `candidates`, by name. `popularity` breaks ties."""
     write_array(workspace.folder / "popularity.npy", popularity)
     tasks = []

@@ -19,7 +19,7 @@ from enelink.kb.store import Arrays
 from enelink.linking.candidates.variants import bare
 from enelink.linking.groups import GROUP_OF, LINKED_IF_GIVEN, LOCATION, UNLINKED
 from enelink.linking.mentions.analysis import cut_points
-from enelink.text.codes import Array
+from enelink.text.arrays import Bytes, Ints, Mask
 from enelink.training.ranker_examples import Link, LinkedPassage
 from enelink.training.recogniser import Example, Label
 
@@ -40,9 +40,9 @@ class Article(NamedTuple):
     row: int
     title: str
     text: str
-    spans: Array
-    links: Array
-    all_links: Array  # Those outside the plain text too.
+    spans: Ints
+    links: Ints
+    all_links: Ints  # Those outside the plain text too.
 
 
 def read_articles(workspace: Workspace) -> list[Article]:
@@ -80,7 +80,7 @@ def _shuffled(articles: Sequence[Article]) -> Iterator[Article]:
     return (articles[at] for at in np.random.default_rng(0).permutation(len(articles)))
 
 
-def linked_passages(articles: Sequence[Article], types: Array) -> list[LinkedPassage]:
+def linked_passages(articles: Sequence[Article], types: Bytes) -> list[LinkedPassage]:
     """Passages of several lengths with their links, leaving out the links to dates and numbers."""
     passages, total, random = [], 0, np.random.default_rng(0)
     for article in _shuffled(articles):
@@ -114,7 +114,7 @@ def linked_passages(articles: Sequence[Article], types: Array) -> list[LinkedPas
 
 
 @cache
-def _only(leaf: int) -> Array:
+def _only(leaf: int) -> Mask:
     return np.arange(len(GROUP_OF)) == leaf  # type: ignore[no-any-return]
 
 

@@ -32,6 +32,7 @@ from enelink.kb.writing import ArrayWriter
 from enelink.linking.candidates.variants import bare
 from enelink.linking.groups import COMMON, GROUP_OF
 from enelink.linking.mentions.lexicon import add_prefixes, empty_prefixes, find_all, longest_matches
+from enelink.text.arrays import Bytes, Floats, Ints, Mask
 from enelink.text.codes import Array, encode, folding_table, frozen
 from enelink.text.keys import name_key
 from enelink.text.language import Language
@@ -60,7 +61,7 @@ def write_index(
 
 
 @njit(cache=True)
-def _grade(names: Names, page_types: Array, confidence: Array) -> tuple[Array, Array]:
+def _grade(names: Names, page_types: Bytes, confidence: Floats) -> tuple[Bytes, Bytes]:
     """The type and grade of each name, from the likeliest article that has it whole or from links."""
     types, grades = np.zeros(len(names.keys), np.uint8), np.zeros(len(names.keys), np.uint8)
     for name in range(len(types)):
@@ -86,7 +87,7 @@ def _find_prefixes(out: Path, parts: list[Path], column: str, names: int) -> Non
     write_array(out, prefixes)
 
 
-def _prefixes(workspace: Workspace, names: int) -> Array:
+def _prefixes(workspace: Workspace, names: int) -> Bytes:
     tasks = [
         (workspace.folder / "prefixes" / f"{table}-{at}.npy", parts[at : at + _PARTS_A_TASK], column, names)
         for table, column in (("links", "anchor"), ("names", "matched"))
@@ -100,7 +101,7 @@ def _prefixes(workspace: Workspace, names: int) -> Array:
     return prefixes
 
 
-def _everyday(lexicon: Lexicon, folding: Array, articles: Sequence[Article]) -> Array:
+def _everyday(lexicon: Lexicon, folding: Ints, articles: Sequence[Article]) -> Mask:
     used, linked = np.zeros((2, len(lexicon.keys)), np.int32)
     for article in articles:
         codes = encode(article.text)

@@ -16,6 +16,7 @@ from enelink.ene.hierarchy import CLASS_INDEX
 from enelink.kb.locations import STARTER
 from enelink.kb.writing import ArrayWriter, publish
 from enelink.linking.groups import COMMON, GROUP_OF
+from enelink.text.arrays import Ints32
 from enelink.text.codes import Array
 from enelink.text.language import language
 from enelink.wiki import tables
@@ -34,7 +35,7 @@ def _pages(entries: list[gazetteer.GazetteerEntry]) -> pa.Table:
     return pa.table(columns, schema=tables.PAGES)
 
 
-def _fame(entries: list[gazetteer.GazetteerEntry]) -> Array:
+def _fame(entries: list[gazetteer.GazetteerEntry]) -> Ints32:
     """Stand-ins for counts of links, from each entry's place among those of its type."""
     sizes, places, fame = Counter(entry.type for entry in entries), Counter[str](), []
     for entry in entries:

@@ -15,6 +15,7 @@ from enelink.build.workspace import Workspace, atomic
 from enelink.errors import EnelinkError
 from enelink.kb.index import buckets_of
 from enelink.linking.mentions.lexicon import find_all
+from enelink.text.arrays import Ints, Ints32, Mask
 from enelink.text.codes import Array, frozen, starts_of
 from enelink.text.keys import scatter
 from enelink.wiki.dump import partition
@@ -31,8 +32,8 @@ class NoArticles(EnelinkError):
 class TitleIndex:
     """The row of a title. Where a title stands twice, the first page with any text has it."""
 
-    def __init__(self, keys: Array, empty: Array) -> None:
-        scattered: Array = scatter(keys)  # type: ignore[arg-type, assignment]
+    def __init__(self, keys: Ints, empty: Mask) -> None:
+        scattered: Ints = scatter(keys)  # type: ignore[arg-type, assignment]
         order = np.lexsort((empty, scattered))
         sorted_keys, first = np.unique(scattered[order], return_index=True)
         self._keys, self._buckets = frozen(sorted_keys), frozen(buckets_of(sorted_keys))
@@ -48,7 +49,7 @@ class TitleIndex:
         """The buckets and keys for `find_all`, and the `target` of the row at each position, then -1."""
         return self._buckets, self._keys, np.append(target, np.int32(-1))[self._rows]
 
-    def rows_of(self, titles: list[str]) -> Array:
+    def rows_of(self, titles: list[str]) -> Ints32:
         """The row of each title, or -1. A small first letter may stand for a capital."""
         exact, capitalised = (
             self.rows(keys_of(pa.array(written, pa.string()))[0])
@@ -56,7 +57,7 @@ class TitleIndex:
         )
         return np.where(exact >= 0, exact, capitalised)
 
-    def rows(self, keys: Array) -> Array:
+    def rows(self, keys: Ints) -> Ints32:
         """The row of each title's `exact_key`, or -1."""
         return self._rows[find_all(self._buckets, self._keys, keys)]
 
@@ -66,7 +67,7 @@ def first_rows(workspace: Workspace) -> list[int]:
     return starts_of([pq.read_metadata(part).num_rows for part in workspace.parts("pages")]).tolist()  # type: ignore[no-any-return]
 
 
-def _follow(step: Array, redirect: Array) -> Array:
+def _follow(step: Ints, redirect: Mask) -> Ints32:
     """Where each row ends up, given where one step takes it; -1 if that is not at an article."""
     final = np.append(step, -1)
     for _ in range(_REDIRECT_DOUBLINGS):
@@ -74,7 +75,7 @@ def _follow(step: Array, redirect: Array) -> Array:
     return np.where(np.append(redirect, True)[final], -1, final)[:-1].astype(np.int32)
 
 
-def articles_of(folder: Path, wanted: Array) -> Array:
+def articles_of(folder: Path, wanted: Ints) -> Ints32:
     """The article that each title's `exact_key` leads to, or -1, in a workspace whose titles are resolved."""
     buckets, keys, targets = (np.asarray(np.load(folder / "index" / f"{name}.npy", "r")) for name in _INDEX)
     return targets[find_all(buckets, keys, wanted)]
@@ -105,7 +106,7 @@ def _write_neighbours(workspace: Workspace) -> None:
     write_array(workspace.folder / "neighbours.rows.npy", np.concatenate(rows))
 
 
-def _properties(pages: pa.Table, path: Path) -> tuple[Array, Array]:
+def _properties(pages: pa.Table, path: Path) -> tuple[Ints, Mask]:
     """Each page's Wikidata number or 0, and whether it is a disambiguation page.
 
     Where `page_props` knows a page, it overrules the templates and categories, but not the title.
@@ -121,7 +122,7 @@ def _properties(pages: pa.Table, path: Path) -> tuple[Array, Array]:
     return properties["qid"].fill_null(0).to_numpy(), disambiguation.to_numpy()
 
 
-def _lowercase(pages: pa.Table, target: Array) -> Array:
+def _lowercase(pages: pa.Table, target: Ints32) -> Mask:
     """Whether each title is displayed with a small first letter. `IPhone5` follows its target, `iPhone`."""
     lowercase = np.append(pages["lowercase"].to_numpy(), False)
     rows = np.flatnonzero(lowercase[target])

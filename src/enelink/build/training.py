@@ -15,14 +15,16 @@ from enelink.linking.cleaned import as_read
 from enelink.linking.linker import Linker
 from enelink.linking.ranking.model import to_arrays
 from enelink.linking.taught import teach
-from enelink.text.codes import Array
+from enelink.text.arrays import Ints32
 from enelink.training import ranker as ranker_training
 from enelink.training import sentences
 from enelink.training.ranker_examples import Link, LinkedPassage
 from enelink.training.recogniser_adapting import adapt, untrained_weights
 
 
-def _corpus_passages(corpus: Sequence[Document], index: TitleIndex, target: Array) -> Iterator[LinkedPassage]:
+def _corpus_passages(
+    corpus: Sequence[Document], index: TitleIndex, target: Ints32
+) -> Iterator[LinkedPassage]:
     """The documents that have links. There, a mention without one is NIL."""
     for document in corpus:
         if any(mention.title for mention in document.mentions):

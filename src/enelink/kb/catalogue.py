@@ -3,9 +3,6 @@
 import unicodedata
 from bisect import bisect_left
 from itertools import takewhile
-from typing import Any
-
-from numpy.typing import NDArray
 
 from enelink.ene.hierarchy import CLASSES
 from enelink.kb import names
@@ -13,7 +10,7 @@ from enelink.kb.entities import Entity, url_path
 from enelink.kb.index import find
 from enelink.kb.names import Source
 from enelink.kb.store import Arrays, group
-from enelink.text.arrays import Mask
+from enelink.text.arrays import Bytes, Ints, Mask
 from enelink.text.keys import name_key
 
 _PREFIX_MATCHES = 300
@@ -22,7 +19,7 @@ _PREFIX_MATCHES = 300
 class Strings:
     """Strings stored end to end as UTF-8."""
 
-    def __init__(self, starts: NDArray[Any], utf8: NDArray[Any]) -> None:
+    def __init__(self, starts: Ints, utf8: Bytes) -> None:
         self._starts, self._utf8 = starts.data, utf8.data
 
     def __getitem__(self, row: int) -> str:
