@@ -1,6 +1,6 @@
 """How well names are found and typed in raw text, by ../shared/score.py, on text that was not trained on.
 
-    python benchmarks/recognising.py [--kb KB] [--recogniser MODEL]
+    python benchmarks/recognising.py [--kb KB] [--recogniser MODEL | --ginza]
 
 A tenth of each corpus is held out of training, but the recogniser's settings were chosen on
 it, as on half of the questions. `gsd-linked` and the other half were only ever scored.
@@ -12,6 +12,8 @@ import runpy
 import zlib
 from pathlib import Path
 
+from linking_speed import ONLY_RECOGNISER
+
 import enelink
 from enelink.corpus.scores import calibration_error
 from enelink.kb.locations import STARTER
@@ -19,6 +21,17 @@ from enelink.kb.locations import STARTER
 SHARED = Path(__file__).parents[2] / "shared"
 # Each corpus, and which of so many parts of it is scored.
 PARTS = {"stockmark": (0, 10), "gsd": (0, 10), "wikipedia-openings-irex": (0, 10), "gsd-linked": (0, 1)}
+
+
+class Ginza:
+    """The peer, with as much of a knowledge base's interface as is used here. It links nothing."""
+
+    def link_many(self, texts):
+        import spacy
+
+        for doc in spacy.load("ja_ginza", exclude=ONLY_RECOGNISER).pipe(texts):
+            names = [enelink.Mention(it.start_char, it.end_char, it.text, it.label_) for it in doc.ents]
+            yield enelink.Document(doc.text, names)
 
 
 def records(corpus, part, parts):
@@ -63,11 +76,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kb", default=STARTER)
     parser.add_argument("--recogniser")
+    parser.add_argument("--ginza", action="store_true", help="score GiNZA, which must be installed")
     arguments = parser.parse_args()
-    kb = enelink.load(arguments.kb, recogniser=arguments.recogniser)
+    kb = Ginza() if arguments.ginza else enelink.load(arguments.kb, recogniser=arguments.recogniser)
     for corpus in PARTS:
         print(f"{corpus:24}", *(f"{name} {value:.3f} " for name, value in scores(kb, corpus).items()))
-    print(f"{'gsd-linked':24} calibration error of whole mentions {calibration_error(whole_mentions(kb))}")
+    if not arguments.ginza:
+        print(
+            f"{'gsd-linked':24} calibration error of whole mentions {calibration_error(whole_mentions(kb))}"
+        )
     print(f"{'questions':24} found {questions_found(kb):.3f}")
 
 
