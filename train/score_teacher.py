@@ -28,9 +28,8 @@ def main(data: Path, work: Path) -> None:
                     taken[start:end] = True
                     verdicts.append(np.argmax(groups) in allowed.get((start, end), ()))
         labelled = sum(bool(name.groups) for sentence in sentences for name in sentence.names)
-        print(
-            f"{corpus}: F {2 * sum(verdicts) / (len(verdicts) + labelled):.3f}, {speed:.0f} characters a second"
-        )
+        f_score = 2 * sum(verdicts) / (len(verdicts) + labelled)
+        print(f"{corpus}: F {f_score:.3f}, {speed:.0f} characters a second")
 
 
 if __name__ == "__main__":
