@@ -5,6 +5,7 @@ import json
 import unicodedata
 from pathlib import Path
 
+import numpy as np
 import pytest
 from commands import refusal, succeeds
 
@@ -13,6 +14,7 @@ from enelink.ene.hierarchy import CLASS_INDEX, path
 from enelink.evaluation import evaluate_links
 from enelink.kb.locations import STARTER
 from enelink.linking.groups import GROUP_OF, GROUPS
+from enelink.linking.mentions.proposals import ENDS, LEAST_PROPOSED, TAGGER_OUTPUTS, propose
 from enelink.training.sentences import check_sentences
 
 with Path(__file__).with_name("name_cases.tsv").open(encoding="utf-8", newline="") as file:
@@ -124,3 +126,20 @@ def test_evaluate_reads_the_labels_of_irex_and_gsd(starter, labels):
         for name, label in zip(names, labels.split(), strict=True)
     ]
     assert evaluate_links(starter, [enelink.Document(text, gold)])["end_to_end"]["typed"]["f"] == 1
+
+
+def test_a_run_of_doubtful_tokens_gives_few_spans_each():
+    tags = np.full((100, TAGGER_OUTPUTS), 0.5, np.float32)
+    tags[40, ENDS] = 0.9
+    spans, _ = propose(tags, np.zeros(100, bool), LEAST_PROPOSED)
+    assert np.bincount(spans[:, 0]).max() == 3
+    assert [35, 41] in spans.tolist()
+
+
+def test_many_spans_are_judged_as_a_few_are(starter):
+    (one,) = {(m.text, m.type) for m in starter.link("ドイツに行く。").mentions}
+    assert [(m.text, m.type) for m in starter.link("ドイツに行く。\n\n" * 2500).mentions] == [one] * 2500
+
+
+def test_one_endless_word_is_no_name(starter):
+    assert starter.link("ア" * 500).mentions == []

@@ -26,6 +26,7 @@ WEIGHTS = data.FOLDER / "ja" / "recogniser.npz"
 DILATIONS = (1, 2, 1, 2, 2)
 _REACH = sum(DILATIONS)
 _TOKENS_AT_ONCE = 768  # So that a layer's sums stay in the processor's cache.
+_SPANS_AT_ONCE = 2000  # Each takes some 6 kB while it is judged.
 _TAGGER_SHARE = 0.25  # Of a group's probability. The span layer alone is too sure of its mistakes.
 _IMPOSSIBLE = -30.0
 
@@ -146,6 +147,10 @@ class Network:
     ) -> tuple[Floats, Floats]:
         """Each span's group probabilities, and its log probability of each leaf. `chances` are the
         tagger's."""
+        if len(spans) > _SPANS_AT_ONCE:
+            halves = slice(len(spans) // 2), slice(len(spans) // 2, None)
+            judged = [self.judge(encoded, breaks, spans[it], features[it], chances[it]) for it in halves]
+            return np.vstack([half[0] for half in judged]), np.vstack([half[1] for half in judged])
         weights, (embedded, hidden, tags) = self._weights, encoded
         evidence = tagger_evidence(tags, spans, chances)
         seen = [

@@ -13,6 +13,7 @@ from enelink.linking.mentions.proposals import BEGINS, LEAST_PROPOSED, propose
 from enelink.linking.mentions.recogniser import Recognised
 from enelink.linking.mentions.selection import choose, names_at
 from enelink.text.arrays import Codes, Floats, Ints, Mask
+from enelink.text.keys import MAX_NAME
 from enelink.text.language import Language
 from enelink.text.word_vectors import word_vectors
 
@@ -52,7 +53,8 @@ class NeuralRecogniser(NamedTuple):
     def propose(self, reading: Reading) -> tuple[Ints, Floats, Floats]:
         """The spans that may be names, with their group probabilities and leaf scores."""
         spans, proposed = propose(reading.encoded.tags, reading.breaks, LEAST_PROPOSED)
-        return spans, *self._judge(reading, spans, proposed)
+        short = reading.tokens.bounds[spans[:, 1]] - reading.tokens.bounds[spans[:, 0]] <= MAX_NAME
+        return spans[short], *self._judge(reading, spans[short], proposed[short])
 
     def describe(self, reading: Reading, spans: Ints) -> tuple[Floats, Floats]:
         """The group probabilities and leaf scores of any spans, which the tagger is not asked about."""

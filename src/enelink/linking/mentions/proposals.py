@@ -12,6 +12,7 @@ BEGINS, ENDS, TAGGER_OUTPUTS = GROUPS + 1, GROUPS + 2, GROUPS + 3
 LEAST_PROPOSED = 0.03  # The probability from which a span is proposed.
 RANGES, RANGES_INSIDE = 6, 3  # See `pooling_ranges`.
 _MOST_TOKENS = 30
+_MOST_FROM_A_TOKEN = 3  # The likeliest. Otherwise a long run of doubtful tokens would give 30 each.
 _CONTEXT = 12  # Tokens on either side that make a span's topic.
 
 
@@ -33,10 +34,10 @@ def propose(tags: Floats, breaks: Mask, least: float) -> tuple[Ints, Floats]:
     The tagger's doubts about neighbouring tokens go together, so the weakest token and the weakest joint
     stand for all. No span holds a line break.
     """
-    spans, chances = np.empty((len(tags) + 1, 2), np.int64), np.empty(len(tags) + 1, np.float32)
-    count = 0
+    most = _MOST_FROM_A_TOKEN * len(tags)
+    spans, chances, count = np.empty((most, 2), np.int64), np.empty(most, np.float32), 0
     for begin in range(len(tags)):
-        inside = joined = 1.0
+        first, inside, joined = count, 1.0, 1.0
         for last in range(begin, min(begin + _MOST_TOKENS, len(tags))):
             inside = min(inside, 1 - tags[last, GROUPS])
             if last > begin:
@@ -44,11 +45,11 @@ def propose(tags: Floats, breaks: Mask, least: float) -> tuple[Ints, Floats]:
             opened = tags[begin, BEGINS] * inside * joined
             if opened < least or breaks[last]:
                 break
-            if opened * tags[last, ENDS] >= least:
-                if count == len(spans):
-                    spans, chances = np.concatenate((spans, spans)), np.concatenate((chances, chances))
-                spans[count, 0], spans[count, 1], chances[count] = begin, last + 1, opened * tags[last, ENDS]
-                count += 1
+            chance, full = opened * tags[last, ENDS], count - first == _MOST_FROM_A_TOKEN
+            at = first + int(np.argmin(chances[first:count])) if full else count
+            if chance >= (chances[at] if full else least):
+                spans[at, 0], spans[at, 1], chances[at] = begin, last + 1, chance
+                count += not full
     return spans[:count].copy(), chances[:count]
 
 
