@@ -138,3 +138,15 @@ def test_after_ginza(starter):
     expected = [as_entities(document) for document in starter.link_many(found, given=True)]
     assert expected[0][0][3] != "NIL"
     assert [entities(doc) for doc in linking(nlp).pipe(texts)] == expected
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_a_docs_own_date_comes_before_the_settings(given):
+    nlp = linking(spacy.blank("ja"), date="2024-09-18", given=given)
+    docs = [nlp.make_doc("明日だ。") for _ in range(2)]
+    docs[1]._.enelink_date = "2020-01-01"
+    for doc in docs:
+        doc.set_ents([doc.char_span(0, 2, "Date")])
+    assert [doc.ents[0]._.enelink.value for doc in nlp.pipe(docs)] == ["2024-09-19", "2020-01-02"]
+    with pytest.raises(EnelinkError, match="is not a day"):
+        linking(spacy.blank("ja"), date="soon")

@@ -18,7 +18,7 @@ from spacy.util import minibatch
 
 import enelink
 from enelink.corpus.documents import Candidate, Document, Mention
-from enelink.linking.options import Options, branches
+from enelink.linking.options import Options, branches, default_date
 
 NIL = "NIL"  # As spaCy's own entity linker writes it.
 _NAME = "enelink"
@@ -62,7 +62,7 @@ class Component:
             given = doc.has_annotation("ENT_IOB") if self._given is None else self._given
             (recognised if given else raw).append(doc)
         if raw:
-            for doc, linked in zip(raw, self._kb.link_batch(map(_text, raw), self._options), strict=True):
+            for doc, linked in zip(raw, self._kb.link_batch(map(_as_raw, raw), self._options), strict=True):
                 _set_entities(doc, linked.mentions)
         if recognised:
             options = replace(self._options, given=True)
@@ -83,6 +83,7 @@ class Component:
         "candidates": 0,
         "types": None,
         "min_confidence": 0.0,
+        "date": None,
     },
     assigns=["doc.ents", "token.ent_iob", "token.ent_type", "token.ent_kb_id"],
     retokenizes=True,
@@ -98,11 +99,11 @@ def make_component(
     candidates: int,
     types: str | list[str] | None,
     min_confidence: float,
+    date: str | None,
 ) -> Component:
     """The settings of `enelink.load` and `KnowledgeBase.link`. `given=None` decides for each `Doc`."""
-    return Component(
-        kb, entities, encoding, given, Options(False, method, candidates, branches(types), min_confidence)
-    )
+    options = Options(False, method, candidates, branches(types), min_confidence, default_date(date))
+    return Component(kb, entities, encoding, given, options)
 
 
 def _text(doc: Doc) -> str:
@@ -112,8 +113,14 @@ def _text(doc: Doc) -> str:
     return "".join(map(add, text, map(("", " ").__getitem__, spaces)) if any(spaces) else text)
 
 
+def _as_raw(doc: Doc) -> Document:
+    date = doc._.enelink_date
+    return Document(_text(doc), extra={} if date is None else {"date": date})
+
+
 def _as_given(doc: Doc) -> Document:
-    return Document(_text(doc), [Mention(ent.start_char, ent.end_char, "", ent.label_) for ent in doc.ents])
+    spans = [Mention(ent.start_char, ent.end_char, "", ent.label_) for ent in doc.ents]
+    return replace(_as_raw(doc), mentions=spans)
 
 
 def _kb_id(mention: Mention) -> str:
@@ -206,4 +213,5 @@ def _mention(span: Span) -> Mention | None:
 
 
 Doc.set_extension(_NAME, getter=_document, force=True)
+Doc.set_extension(f"{_NAME}_date", default=None, force=True)
 Span.set_extension(_NAME, getter=_mention, force=True)
