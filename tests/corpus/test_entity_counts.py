@@ -52,3 +52,22 @@ def test_a_nil_names_short_and_long_forms_are_one(text, type_, counts):
 def test_a_short_form_in_another_document_stands_alone():
     documents = [document("a", "/山田太郎/", "Person"), document("b", "/山田/", "Person")]
     assert len(count_entities(documents).entities) == 2
+
+
+@pytest.mark.parametrize(
+    ("ids", "of_a_nil", "expected"),
+    [
+        (["c-4", "c-4"], None, "c-4"),
+        ([None, "c-4"], None, "c-4"),
+        (["c-4", "c-5"], None, None),
+        (["T1"], "T2", None),
+    ],
+)
+def test_an_article_has_the_id_of_its_one_own_row(ids, of_a_nil, expected):
+    toyota = Mention(0, 3, "トヨタ", "Company", "トヨタ自動車", url="https://w.example/t", confidence=0.9)
+    nil = Mention(4, 6, "ホゲ", "Company", confidence=0.9, id=of_a_nil)
+    entities, _ = count_entities(Document("トヨタとホゲ", [toyota._replace(id=id_), nil]) for id_ in ids)
+    assert {e.name: (e.id, e.mentions) for e in entities} == {
+        "トヨタ自動車": (expected, len(ids)),
+        "ホゲ": (None, len(ids)),
+    }

@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -24,7 +24,7 @@ DocumentId = str | int
 
 @dataclass(frozen=True, slots=True)
 class EntityCount:
-    """An article, one of your own entities (with its `id`), or a NIL name, whose `title` is None."""
+    """An article or one of your own entities, with its row's `id`; or a NIL name, whose `title` is None."""
 
     name: str
     type: str
@@ -54,6 +54,7 @@ class Commonest(NamedTuple):
 class _Tally:
     title: str | None
     id: str | None
+    ids: tuple[str, ...] = ()  # The first two that an article's mentions have.
     names: Counter[str] = field(default_factory=Counter)
     types: Counter[str] = field(default_factory=Counter)
     documents: "array[int]" = field(default_factory=lambda: array("i"))
@@ -133,15 +134,18 @@ class EntityCounter:
     def __init__(self) -> None:
         self._ids: list[DocumentId] = []
         self._tallies: dict[tuple[object, ...], _Tally] = {}
+        self._spans_have_ids = False
 
-    def add(self, id_: DocumentId | None, text: str, mentions: Iterable[Mention]) -> None:
+    def add(self, id_: DocumentId | None, text: str, mentions: Sequence[Mention]) -> None:
         """Count a document's names. One with no id goes by its position, from 1."""
         position = len(self._ids)
         self._ids.append(position + 1 if id_ is None else id_)
+        # Only the linker's answer for an own entity has an id that stands for the entity, not for the span.
+        if any(m.id and not (m.title and m.confidence) for m in mentions):
+            self._spans_have_ids = True
         names = [mention for mention in mentions if mention.type not in NEVER_LINKED]
         long_forms = _long_forms(text, [mention for mention in names if not is_linked(mention)])
         for mention in names:
-            # Only the linker's answer for an own entity has an id that stands for the entity.
             own_id = mention.id if mention.title and mention.confidence and not mention.url else None
             key: tuple[object, ...] = (mention.title or mention.page_id or mention.qid, own_id)
             if not is_linked(mention):
@@ -150,10 +154,16 @@ class EntityCounter:
                 key = (None, broad, _core(mention.text))
             if (tally := self._tallies.get(key)) is None:
                 tally = self._tallies[key] = _Tally(mention.title, own_id)
+            if mention.id and len(tally.ids) < 2 and mention.id not in tally.ids:
+                tally.ids += (mention.id,)
             tally.names[mention.text] += 1
             tally.types[mention.type or "(none)"] += 1
             if not tally.documents or tally.documents[-1] != position:
                 tally.documents.append(position)
+
+    def _own_id(self, tally: _Tally) -> str | None:
+        """An article has an id if just one of the user's rows stands for it."""
+        return tally.id or (tally.ids[0] if len(tally.ids) == 1 and not self._spans_have_ids else None)
 
     def _pairs(self, ranked: list[_Tally], top: int) -> list[Pair]:
         paired = [tally for tally in ranked if tally.type not in _TITLES][:_PAIRED]
@@ -179,7 +189,9 @@ class EntityCounter:
             if len(listed := by_type[tally.type]) < top:
                 ids = [self._ids[position] for position in tally.documents]
                 listed.append(
-                    EntityCount(tally.name, tally.type, tally.title, tally.id, tally.types.total(), ids)
+                    EntityCount(
+                        tally.name, tally.type, tally.title, self._own_id(tally), tally.types.total(), ids
+                    )
                 )
         return Commonest(
             [entity for listed in by_type.values() for entity in listed], self._pairs(ranked, top)

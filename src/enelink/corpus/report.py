@@ -48,7 +48,7 @@ def _entity_tables(figures: Statistics) -> list[_Table]:
     entities: list[tuple[str, ...]] = [
         (
             entity.type,
-            entity.name if entity.title else f"{entity.name} (NIL)",
+            entity.name + (f" (id {entity.id})" if entity.id else "" if entity.title else " (NIL)"),
             f"{len(entity.documents):,}",
             f"{entity.mentions:,}",
             ", ".join(map(str, entity.documents[:_IDS_SHOWN])) + ", …" * (len(entity.documents) > _IDS_SHOWN),
