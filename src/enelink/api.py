@@ -185,15 +185,17 @@ class KnowledgeBase:
         column: str | None = None,
         *,
         types: Types = None,
+        min_confidence: float = 0.0,
         workers: int = 1,
     ) -> Iterator[dict[str, Any]]:
         """A stream of names, or of rows with a name under `column`, with `enelink_title` and so on added.
 
-        `types` says what the names are, and a row's other cells are its context.
+        `types` says what the names are, and a row's other cells are its context. Below `min_confidence`,
+        the added fields are None.
         """
         from enelink.matching import match_rows
 
-        return match_rows(self, rows, column, branches(types), workers)
+        return match_rows(self, rows, column, branches(types), min_confidence, workers)
 
 
 @cache

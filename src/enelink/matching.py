@@ -2,12 +2,13 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any, Protocol
 
 from enelink.corpus.documents import Document, Mention, carried
+from enelink.corpus.tables import Table
 from enelink.ene.hierarchy import at_level
 from enelink.errors import EnelinkError
 from enelink.kb.entities import Entity
@@ -23,6 +24,7 @@ _LONGEST_NAME = 1000
 _NO_CONTEXT = re.compile(r"[\W\d_年月日円]*|[!-~]*[\d@/][!-~]*")
 _REMEMBERED = 1 << 15
 _NOTHING = Document("")
+_NO_FIELDS: dict[str, Any] = {}
 _fields_of = attrgetter(*_FIELDS)
 _EMPTY = (None,) * len(COLUMNS)
 
@@ -58,7 +60,7 @@ def is_context(header: str) -> bool:
 
 def _document(name: str, context: str, hint: str | None) -> Document:
     text = f"{context}、{name}" if context else name
-    return Document(text, [Mention(len(text) - len(name), len(text), "", hint)])
+    return Document(text, [Mention(len(text) - len(name), len(text), "", hint)], None, _NO_FIELDS)
 
 
 def _matches(documents: list[Document]) -> list[Match]:
@@ -66,9 +68,17 @@ def _matches(documents: list[Document]) -> list[Match]:
 
 
 def match_queries(
-    kb: Matcher, queries: Iterable[Query], leaves: frozenset[str] | None, workers: int = 1
+    kb: Matcher,
+    queries: Iterable[Query],
+    leaves: frozenset[str] | None,
+    min_confidence: float = 0.0,
+    workers: int = 1,
 ) -> Iterator[Match]:
-    """The answer for each query, in order and in constant memory. `leaves` are the types of the names."""
+    """The answer for each query, in order and in constant memory. `leaves` are the types of the names.
+
+    An answer below `min_confidence` is left empty.
+    """
+    options = Options(given=True, min_confidence=min_confidence)
     hint = "|".join(sorted(leaves)) if leaves else None
     broad_types = {at_level(leaf, 2) for leaf in leaves or ()}
 
@@ -79,22 +89,30 @@ def match_queries(
         return at_level(article.type if article else type_, 2) in broad_types
 
     # Rows often repeat. Each waits on a list that the first of its kind puts its answer in.
-    answer_for: Callable[[Query], list[Match]] = lru_cache(maxsize=_REMEMBERED)(lambda query: [])
+    answers: dict[Query, list[Match]] = {}
     waiting: deque[list[Match]] = deque()
 
     def documents() -> Iterator[Document]:
         for query in queries:
-            waiting.append(answer := answer_for(query))
-            is_new = not answer
-            answer[:] = answer or [_EMPTY]
-            yield _document(*query, hint) if is_new and query[0] else _NOTHING
+            if answer := answers.get(query):
+                waiting.append(answer)
+                yield _NOTHING
+                continue
+            if len(answers) == _REMEMBERED:
+                answers.clear()
+            answers[query] = answer = [_EMPTY]
+            waiting.append(answer)
+            yield _document(*query, hint) if query[0] else _NOTHING
 
-    for batch in link_stream(kb, documents(), Options(given=True), _matches, workers):
-        for found in batch:
-            answer = waiting.popleft()
-            if found[1] and (not (leaves and found[0]) or fits(found[0], found[1], found[5])):
-                answer[:] = [found]
-            yield answer[0]
+    def matches() -> Iterator[Match]:
+        for batch in link_stream(kb, documents(), options, _matches, workers):
+            for found in batch:
+                answer = waiting.popleft()
+                if found[1] and (not (leaves and found[0]) or fits(found[0], found[1], found[5])):
+                    answer[0] = found
+                yield answer[0]
+
+    return matches()
 
 
 def _is_missing(cell: object) -> bool:
@@ -102,11 +120,31 @@ def _is_missing(cell: object) -> bool:
     return cell is None or str(cell) in ("nan", "<NA>")
 
 
+def name_in(row: Mapping[str, Any], column: str) -> str:
+    """A row's name, which is empty for an empty cell."""
+    if column not in row:
+        raise EnelinkError(f"no column {column!r:.60}; it has {list(row)[:12]!s:.200}")
+    if isinstance(name := row[column], (str, int)):
+        return str(name)
+    if not _is_missing(name):
+        raise EnelinkError(f"expected a name, not {name!r:.60}")
+    return ""
+
+
+def header_of(table: Table, format_: str) -> list[str]:
+    """The header of a matched table. Except in JSON, it keeps the gaps and repeats of the input's."""
+    names = list(carried(dict.fromkeys(table.names()), COLUMNS))
+    if format_ != "jsonl":
+        names = [new if old in COLUMNS else old for old, new in zip(table.header, names, strict=True)]
+    return [*names, *COLUMNS]
+
+
 def match_rows(
     kb: Matcher,
     rows: Iterable[str | Mapping[str, Any] | None],
     column: str | None,
     leaves: frozenset[str] | None,
+    min_confidence: float = 0.0,
     workers: int = 1,
 ) -> Iterator[dict[str, Any]]:
     """Each row with `COLUMNS` added. A row that is only a name comes back under `column`, or `name`."""
@@ -118,18 +156,17 @@ def match_rows(
     def queries() -> Iterator[Query]:
         for position, item in enumerate(rows):
             row = item if isinstance(item, Mapping) else {key: item}
-            if key not in row:
-                raise EnelinkError(f"rows[{position}]: no column {key!r}; it has {list(row)[:12]!s:.200}")
-            name = row[key]
-            if not isinstance(name, str | int) and not _is_missing(name):
-                raise EnelinkError(f"rows[{position}]: expected a name, not {name!r:.60}")
+            try:
+                name = name_in(row, key)
+            except EnelinkError as error:
+                raise EnelinkError(f"rows[{position}]: {error}") from None
             waiting.append(row)
             others = [
                 c
                 for header, c in row.items()
                 if header != key and isinstance(c, str) and is_context(str(header))
             ]
-            yield query_of(str(name) if isinstance(name, str | int) else "", others)
+            yield query_of(name, others)
 
-    for found in match_queries(kb, queries(), leaves, workers):
+    for found in match_queries(kb, queries(), leaves, min_confidence, workers):
         yield carried(waiting.popleft(), COLUMNS) | dict(zip(COLUMNS, found, strict=True))

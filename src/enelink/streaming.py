@@ -42,7 +42,7 @@ def _batches(texts: Iterable[str | Document]) -> Iterator[list[str | Document]]:
         if type(text) is str:
             size += _DOCUMENT + len(text)
         else:
-            document = as_document(text, f"texts[{position}]")
+            document = as_document(text, position)
             size += _DOCUMENT * (1 + len(document.mentions)) + len(document.text)
         if size >= _BATCH:
             yield batch

@@ -93,3 +93,15 @@ def test_repeated_rows_get_the_same_answers_in_order():
 def test_a_bad_row_is_named_by_its_position():
     with pytest.raises(EnelinkError, match=r"rows\[1\]: no column 'a'"):
         list(load().match([{"a": "堺"}, {"b": "堺"}], "a"))
+
+
+def test_a_match_below_the_least_confidence_is_left_empty(tmp_path):
+    names = ["東京都", "府中市", "東京都", "府中市"]
+    sure, unsure, *_ = load().match(names)
+    least = (sure["enelink_confidence"] + unsure["enelink_confidence"]) / 2
+    assert list(load().match(names, min_confidence=least)) == [sure, unsure | dict.fromkeys(COLUMNS)] * 2
+    (path := tmp_path / "a.csv").write_text("\n".join(["name", *names]), "utf-8")
+    rows = rows_of(succeeds("match", path, "--column", "name", "--min-confidence", str(least)).stdout)
+    assert [row[1] for row in rows[1:]] == ["東京都", ""] * 2
+    refused = enelink("match", path, "--column", "name", "--min-confidence", "90")
+    assert (refused.status, refused.stdout) == (1, "")

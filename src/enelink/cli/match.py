@@ -33,6 +33,9 @@ def match(
     types: Annotated[
         list[str] | None, typer.Option(help="What the names are, such as Company or Person,Location.")
     ] = None,
+    min_confidence: Annotated[
+        float, typer.Option(metavar="C", help="Leave a row's new cells empty below this.")
+    ] = 0.0,
     format: Annotated[
         str | None,
         typer.Option(help="csv, tsv, jsonl or xlsx. Default: by --out, else csv, or tsv for a TSV."),
@@ -48,7 +51,6 @@ def match(
     """Add the article, type and ids of each name in a table's column."""
     from enelink import matching
     from enelink.corpus import destination, rows, tables
-    from enelink.corpus.documents import carried
     from enelink.linking.options import branches
     from enelink.resources import all_cores
 
@@ -74,15 +76,10 @@ def match(
     def queries() -> Iterator["Query"]:
         for cells in tables.all_rows(path, table, skipped.report):
             waiting.append(cells)
-            yield matching.query_of(cells[name_at], [cells[at] for at in context])
+            yield matching.query_of(cells[name_at], [cells[at] for at in context] if context else ())
 
-    found = matching.match_queries(base, queries(), leaves, workers or all_cores())
+    found = matching.match_queries(base, queries(), leaves, min_confidence, workers or all_cores())
     matched: Iterator[list[Any]] = ([*waiting.popleft(), *values] for values in found)
-    names = list(carried(dict.fromkeys(table.names()), matching.COLUMNS))
-    if format != "jsonl":  # A table's header may have gaps and repeats, and keeps them.
-        names = [
-            new if old in matching.COLUMNS else old for old, new in zip(table.header, names, strict=True)
-        ]
     with destination.whole_file(out) as stream:
-        rows.write_table(stream, format, [*names, *matching.COLUMNS], matched)
+        rows.write_table(stream, format, matching.header_of(table, format), matched)
     skipped.fail()

@@ -126,10 +126,11 @@ class Document:
         return f"<style>{STYLE}</style>{picture(self)}"
 
 
-def as_document(text: object, place: str = "text") -> Document:
-    """A text to be linked. Anything else, such as a data frame's NaN, is refused by its `place`."""
+def as_document(text: object, position: int | None = None) -> Document:
+    """A text to be linked. Anything else, such as a data frame's NaN, is refused by its `position`."""
     document = Document(text) if isinstance(text, str) else text
     if not isinstance(document, Document) or not isinstance(document.text, str):
         found = document.text if isinstance(document, Document) else text
+        place = "text" if position is None else f"texts[{position}]"
         raise EnelinkError(f"{place}: expected a string or a Document of one, not {found!r:.60}")
     return document

@@ -21,6 +21,7 @@ from enelink.errors import announce_losses
 
 _DOCUMENTS_SEARCHED = 1000  # For the columns, which have to be known before the first row is written.
 _ALWAYS = tuple(name for name in Mention._fields if name not in ("candidates", "id", "extra"))
+_NUMBERS = (int, float)
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－−＠]")
 # A signed number, and a dash that stands for "none", are values to a spreadsheet as they are.
 _HARMLESS = re.compile(r"\s*(?:[+\-＋－−][\d,.]*%?|[-－−]+)\s*")
@@ -37,7 +38,10 @@ def delimited(rows: Iterable[Iterable[Any]], separator: str = ",") -> bytes:
     written = io.StringIO()
     csv.writer(written, delimiter=separator).writerows(
         # Most cells need no second look.
-        [v if v is None or (type(v) is str and v[:1].isalnum()) else _cell(v) for v in row]
+        [
+            v if v is None or (v[:1].isalnum() if type(v) is str else type(v) in _NUMBERS) else _cell(v)
+            for v in row
+        ]
         for row in rows
     )
     return written.getvalue().encode()

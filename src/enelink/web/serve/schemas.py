@@ -85,6 +85,7 @@ class MatchRequest(BaseModel):
     )
     column: str = Field("name", description="The key of each row's name.")
     types: str | list[str] | None = Field(None, description=f"What the names are. {_TYPES}")
+    min_confidence: float = Field(0.0, ge=0, le=1, description="Below this, the added fields are null.")
     format: Literal["json", "csv"] = Field("json", description="`csv` answers with the table.")
 
 

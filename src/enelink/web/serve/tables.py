@@ -26,7 +26,7 @@ def match(kb: KnowledgeBase, body: bytes) -> tuple[bytes, str]:
     """The rows with their matches, and the media type."""
     request = parse(body, MatchRequest)
     rows = _listed("rows", request.rows)
-    matched = match_rows(kb, rows, request.column, leaves_of(request.types))
+    matched = match_rows(kb, rows, request.column, leaves_of(request.types), request.min_confidence)
     try:
         if request.format == "json":
             return b'{"rows":[%b]}' % b",".join(map(orjson.dumps, matched)), "application/json"
