@@ -44,7 +44,7 @@ def _as_context(cell: str) -> str:
     return "" if _NO_CONTEXT.fullmatch(words) else words
 
 
-def query_of(name: str, others: Sequence[str]) -> Query:
+def _query(name: str, others: Sequence[str]) -> Query:
     """A cell's name, and what the other cells of its row say."""
     name = " ".join(name[:_LONGEST_NAME].split())
     if not (name and others):
@@ -53,7 +53,7 @@ def query_of(name: str, others: Sequence[str]) -> Query:
     return name, "、".join(filter(None, cells))[:_LONGEST_CONTEXT]
 
 
-def is_context(header: str) -> bool:
+def _is_context(header: str) -> bool:
     """Whether a column is the user's own, and not one that an earlier match added."""
     return not header.endswith(COLUMNS)
 
@@ -67,12 +67,12 @@ def _matches(documents: list[Document]) -> list[Match]:
     return [_fields_of(document.mentions[0]) if document.mentions else _EMPTY for document in documents]
 
 
-def match_queries(
+def _match_queries(
     kb: Matcher,
     queries: Iterable[Query],
     leaves: frozenset[str] | None,
-    min_confidence: float = 0.0,
-    workers: int = 1,
+    min_confidence: float,
+    workers: int,
 ) -> Iterator[Match]:
     """The answer for each query, in order and in constant memory. `leaves` are the types of the names.
 
@@ -139,6 +139,28 @@ def header_of(table: Table, format_: str) -> list[str]:
     return [*names, *COLUMNS]
 
 
+def match_table(
+    kb: Matcher,
+    table: Table,
+    rows: Iterable[list[str]],
+    leaves: frozenset[str] | None,
+    min_confidence: float = 0.0,
+    workers: int = 1,
+) -> Iterator[list[Any]]:
+    """Rows of a table that has a column `name`, each with the cells of `COLUMNS` added."""
+    name_at = table.positions["name"]
+    context = [at for at, header in enumerate(table.header) if at != name_at and _is_context(header)]
+    waiting: deque[list[str]] = deque()
+
+    def queries() -> Iterator[Query]:
+        for cells in rows:
+            waiting.append(cells)
+            yield _query(cells[name_at], [cells[at] for at in context] if context else ())
+
+    found = _match_queries(kb, queries(), leaves, min_confidence, workers)
+    return ([*waiting.popleft(), *values] for values in found)
+
+
 def match_rows(
     kb: Matcher,
     rows: Iterable[str | Mapping[str, Any] | None],
@@ -164,9 +186,9 @@ def match_rows(
             others = [
                 c
                 for header, c in row.items()
-                if header != key and isinstance(c, str) and is_context(str(header))
+                if header != key and isinstance(c, str) and _is_context(str(header))
             ]
-            yield query_of(name, others)
+            yield _query(name, others)
 
-    for found in match_queries(kb, queries(), leaves, min_confidence, workers):
+    for found in _match_queries(kb, queries(), leaves, min_confidence, workers):
         yield carried(waiting.popleft(), COLUMNS) | dict(zip(COLUMNS, found, strict=True))

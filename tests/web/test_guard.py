@@ -69,7 +69,7 @@ def test_unfinished_uploads_are_capped_and_timed_out():
     async def upload(size, finished):
         messages, answers = asyncio.Queue(), asyncio.Queue()
         messages.put_nowait({"type": "http.request", "body": bytes(size), "more_body": not finished})
-        scope = {"type": "http", "method": "POST", "headers": [(b"host", b"localhost")]}
+        scope = {"type": "http", "method": "POST", "path": "/", "headers": [(b"host", b"localhost")]}
         await guard(scope, messages.get, answers.put)
         return answers.get_nowait()["status"]
 

@@ -205,7 +205,8 @@ def test_a_bad_look_up_names_its_field(client, address, status, field):
 def test_the_schema_describes_real_answers(client):
     described = client.get("/openapi.json").json()
     assert set(described["paths"]) == {
-        f"/{name}" for name in ("link", "match", "stats", "type", "entity", "search", "export", "health")
+        *(f"/{name}{way}" for name in ("link", "match", "stats") for way in ("", "/stream")),
+        *(f"/{name}" for name in ("type", "entity", "search", "export", "health")),
     }
     assert {"LinkRequest", "GivenMention", "DocumentRecord"} <= set(described["components"]["schemas"])
     for example in schemas.EXAMPLES.values():

@@ -1,5 +1,6 @@
 """`enelink serve` as a process of its own on a loopback port, and its pages in a browser."""
 
+import json
 import subprocess
 import sys
 from contextlib import suppress
@@ -60,6 +61,19 @@ def test_workers_answer_as_the_library_does(server, entities):
     assert record == enelink.load(STARTER, entities=entities).link(TEXT).to_record()
     assert record["mentions"][0]["id"] == "c-1"
     assert link(server, text=1).status_code == 422
+
+
+def test_a_file_larger_than_the_sockets_hold_is_sent_whole_before_its_answer_is_read(server):
+    def post(route, content):
+        return httpx.post(f"{server.address}{route}/stream", content=content, timeout=120, trust_env=False)
+
+    records = [{"id": number, "text": TEXT, "note": "x" * 100_000} for number in range(200)]
+    linked = post("link", (json.dumps(record).encode() + b"\n" for record in records))
+    answers = [json.loads(line) for line in linked.content.splitlines()]
+    assert [(a["id"], a["mentions"][0]["id"]) for a in answers] == [(n, "c-1") for n in range(200)]
+    assert post("stats", linked.content).json()["documents"] == 200
+    assert post("link", linked.content + b"{").json()["detail"].startswith("body, line 201: ")
+    assert post("match", "name\n青葉技研\n").text.endswith(",c-1\r\n")
 
 
 def test_the_page_links_what_is_pasted_and_keeps_it_text(server, page):

@@ -5,20 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-import orjson
-
 from enelink.cli.table import table
-from enelink.corpus import html, rows
+from enelink.corpus import html, jsonl, rows
 from enelink.corpus.documents import Document, Mention
 
 SUFFIXES = {".jsonl": "jsonl", ".csv": "csv", ".html": "html", ".txt": "table"}
 
 # Links a stream of documents, and gives what a function makes of each batch of them.
 Link = Callable[[Iterable[Document], Callable[[list[Document]], Any]], Iterator[Any]]
-
-
-def _json_lines(documents: list[Document]) -> bytes:
-    return b"".join([orjson.dumps(d.to_record(), option=orjson.OPT_APPEND_NEWLINE) for d in documents])
 
 
 def _meaning(mention: Mention) -> str:
@@ -62,7 +56,7 @@ def written(
             yield document
 
     if format_ == "jsonl":
-        yield from link(documents, _json_lines)
+        yield from link(documents, jsonl.written)
     elif format_ == "csv":
         columns, documents = rows.plan_table(documents, lost, also, keeps_mentions=given, linking=True)
         yield from chain([columns.header()], link(documents, columns.rows))

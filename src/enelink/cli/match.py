@@ -1,10 +1,8 @@
 """`enelink match`."""
 
 import sys
-from collections import deque
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -20,9 +18,6 @@ from enelink.cli.options import (
     WorkersOption,
 )
 from enelink.errors import EnelinkError
-
-if TYPE_CHECKING:
-    from enelink.matching import Query
 
 _SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".xlsx": "xlsx"}
 
@@ -69,17 +64,8 @@ def match(
         raise EnelinkError("xlsx is binary, so it is not written to a terminal; add --out FILE")
     base = enelink.load(kb, entities=entities, encoding=entities_encoding or encoding)
     destination.protect_inputs(out, [path, *(entities or ()), base.stored.folder])
-    name_at = table.positions["name"]
-    context = [at for at, header in enumerate(table.header) if at != name_at and matching.is_context(header)]
-    waiting: deque[list[str]] = deque()
-
-    def queries() -> Iterator["Query"]:
-        for cells in tables.all_rows(path, table, skipped.report):
-            waiting.append(cells)
-            yield matching.query_of(cells[name_at], [cells[at] for at in context] if context else ())
-
-    found = matching.match_queries(base, queries(), leaves, min_confidence, workers or all_cores())
-    matched: Iterator[list[Any]] = ([*waiting.popleft(), *values] for values in found)
+    cells = tables.all_rows(path, table, skipped.report)
+    matched = matching.match_table(base, table, cells, leaves, min_confidence, workers or all_cores())
     with destination.whole_file(out) as stream:
         rows.write_table(stream, format, matching.header_of(table, format), matched)
     skipped.fail()

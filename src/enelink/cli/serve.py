@@ -29,6 +29,7 @@ def serve(
         typer.Option(envvar="ENELINK_TOKEN", help="Default: $ENELINK_TOKEN, else a new one if needed."),
     ] = None,
     max_mb: Annotated[int, typer.Option(min=1, help="The largest request, in millions of bytes.")] = 10,
+    max_stream_mb: Annotated[int, typer.Option(min=1, help="The largest file for a /stream route.")] = 1000,
 ) -> None:
     """Serve the HTTP API, and a page to try it."""
     from enelink.web import guard
@@ -37,6 +38,5 @@ def serve(
     create_app = import_extra("enelink.web.serve.app", "server").create_app
     token = guard.token_for(host, token)
     base = enelink.load(kb, entities=entities, encoding=entities_encoding or encoding, recogniser=recogniser)
-    guard.run(
-        create_app(base, workers=workers, token=token, most_bytes=max_mb * 1_000_000), host, port, token
-    )
+    limits = {"most_bytes": max_mb * 1_000_000, "most_streamed": max_stream_mb * 1_000_000}
+    guard.run(create_app(base, workers=workers, token=token, **limits), host, port, token)

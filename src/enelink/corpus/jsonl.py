@@ -141,10 +141,10 @@ def _mention(record: dict[str, Any], start: int, end: int, text: str) -> Mention
     for name in VALUE_FIELDS:
         if name in known and type(known[name]) not in (str, int, float):
             extra[name] = known.pop(name)
-    return mention._replace(**known, extra=_writable(extra) or None)
+    return mention._replace(**known, extra=writable(extra) or None)
 
 
-def _writable(extra: dict[str, Any]) -> dict[str, Any]:
+def writable(extra: dict[str, Any]) -> dict[str, Any]:
     """Fields that can be written out again: JSON is read to a greater depth than it is written."""
     try:
         orjson.dumps([[[extra]]])
@@ -191,7 +191,7 @@ def document_from_record(record: dict[str, Any], column: str = "text") -> Docume
     if extra := {
         name: value for name, value in record.items() if name not in (column, "id", "mentions", key)
     }:
-        extra = carried(_writable(extra), DOCUMENT_FIELDS)
+        extra = carried(writable(extra), DOCUMENT_FIELDS)
     if mentions is None:
         return Document(text, [], id_, extra)
     if type(mentions) is not list:
@@ -226,3 +226,13 @@ def read_jsonl(
             yield Annotated(
                 document, path, number, states_mentions=states_mentions(record), writes_nil=writes_nil
             )
+
+
+def lines_of(records: Iterable[dict[str, Any]]) -> bytes:
+    """Records as JSON lines."""
+    return b"".join([orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records])
+
+
+def written(documents: Iterable[Document]) -> bytes:
+    """Documents as JSON lines."""
+    return lines_of(map(Document.to_record, documents))

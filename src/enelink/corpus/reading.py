@@ -75,13 +75,14 @@ def files_in(folder: Path) -> list[Path]:
     return found
 
 
-def _text_columns(options: _Options) -> tables.Columns:
-    return {"text": (options.column,) if options.column else _TEXT_HEADERS, "id": _ID_HEADERS}
+def text_columns(column: str | None) -> tables.Columns:
+    """The headers that a table's texts and ids may have."""
+    return {"text": (column,) if column else _TEXT_HEADERS, "id": _ID_HEADERS}
 
 
 def _read_table(path: Path, format_: str, lines: Lines | None, options: _Options) -> Iterator[Annotated]:
     """A document for each row. `lines` are those of a file that has been opened already."""
-    columns, encoding, on_error = _text_columns(options), options.encoding, options.on_error
+    columns, encoding, on_error = text_columns(options.column), options.encoding, options.on_error
     try:
         if lines is None:
             table = tables.open_table(
@@ -100,8 +101,12 @@ def _read_table(path: Path, format_: str, lines: Lines | None, options: _Options
             )
     except tables.MissingColumnError as error:
         raise EnelinkError(f"{error}. Name the column of texts with --column") from None
-    if table is None:
-        return
+    if table is not None:
+        yield from documents_of_table(path, table, on_error)
+
+
+def documents_of_table(path: Path, table: tables.Table, on_error: OnError) -> Iterator[Annotated]:
+    """A document for each row of a table with `text_columns`."""
     text_at, id_at = table.positions["text"], table.positions.get("id")
     # A column that gives the id under another name, such as 番号, also comes out under that name.
     used = (text_at, id_at if id_at is not None and tables.spelling(table.header[id_at]) == "id" else None)
@@ -139,9 +144,10 @@ def _guess_format(head: list[str], options: _Options) -> str:
     return "csv" if "," in head[0] and _heads_texts(head[0].split(",")) else "text"
 
 
-def _read_each_line(
+def read_each_line(
     path: Path, lines: Lines, name: str | None, tagged: bool, on_error: OnError
 ) -> Iterator[Annotated]:
+    """A document for each line that is not blank. If `tagged`, it has inline tags."""
     for number, line in lines:
         if line.strip():
             text, id_ = line.rstrip("\r\n"), f"{name}:{number}" if name else number
@@ -186,7 +192,7 @@ def _read_stream(path: Path, name: str | None, format_: str | None, options: _Op
     elif format_ == "jsonl":
         yield from jsonl.read_jsonl(path, chain(head, lines), options.column or "text", options.on_error)
     elif options.lines:
-        yield from _read_each_line(path, sound, name, format_ == "inline", options.on_error)
+        yield from read_each_line(path, sound, name, format_ == "inline", options.on_error)
     else:
         content = "".join(line for _, line in sound)
         if not damage:  # One line of a batch can be left out; one line of a whole text cannot.
@@ -208,7 +214,7 @@ def _read_file(path: Path, name: str | None, options: _Options) -> Iterator[Anno
     elif format_ in ("html", "markdown"):
         text = markup.visible_text(path, read_text(path, options.encoding), format_)
         if options.lines:
-            yield from _read_each_line(path, enumerate(text.split("\n"), 1), name, False, options.on_error)
+            yield from read_each_line(path, enumerate(text.split("\n"), 1), name, False, options.on_error)
         else:
             yield Annotated(Document(text, [], name), path, states_mentions=False)
     else:

@@ -95,6 +95,32 @@ class MentionTable:
         )
 
 
+def columns_of(
+    documents: Iterable[Document], also: Sequence[str], *, keeps_mentions: bool, linking: bool
+) -> MentionTable:
+    """The columns that hold all of some documents.
+
+    `also` names fields that the mentions will have once they are linked, if `linking` is to come.
+    """
+    fields: dict[str, None] = {}
+    of_mentions: dict[str, None] = {}
+    has_own_url = False
+    for document in documents:
+        fields |= dict.fromkeys(document.extra)
+        for mention in document.mentions if keeps_mentions else ():
+            of_mentions |= dict.fromkeys(mention.to_record())
+            has_own_url = has_own_url or bool(mention.url and mention.title is None)
+    own = dict.fromkeys(chain(_ALWAYS, also, of_mentions))
+    # Linking puts a given span's own address, or its id, aside to make room for the answer's.
+    if has_own_url:
+        own["input_url"] = None
+    if "id" in also and "id" in of_mentions:
+        own["input_id"] = None
+    if linking and any(name in of_mentions for name in VALUE_FIELDS):
+        own |= dict.fromkeys(f"input_{name}" for name in VALUE_FIELDS)
+    return MentionTable(tuple(fields), tuple(own))
+
+
 def plan_table(
     documents: Iterable[Document],
     lost: Counter[str],
@@ -103,33 +129,22 @@ def plan_table(
     keeps_mentions: bool = True,
     linking: bool = False,
 ) -> tuple[MentionTable, Iterator[Document]]:
-    """The columns for a stream of documents, and the stream. `lost` counts fields that come too late.
-
-    `also` names fields that the mentions will have once they are linked, if `linking` is to come.
-    """
+    """`columns_of` the first documents of a stream, and the stream. `lost` counts later fields."""
     documents = numbered(documents)
     head = list(islice(documents, _DOCUMENTS_SEARCHED))
-    fields = dict.fromkeys(name for document in head for name in document.extra)
-    mentions = [mention for document in head for mention in document.mentions] if keeps_mentions else []
-    own = dict.fromkeys(chain(_ALWAYS, also, *map(Mention.to_record, mentions)))
-    # Linking puts a given span's own address, or its id, aside to make room for the answer's.
-    if any(mention.url and mention.title is None for mention in mentions):
-        own["input_url"] = None
-    if "id" in also and any("id" in mention.to_record() for mention in mentions):
-        own["input_id"] = None
-    if any(name in mention.to_record() for mention in mentions for name in VALUE_FIELDS):
-        own |= dict.fromkeys(f"input_{name}" for name in VALUE_FIELDS if linking)
+    table = columns_of(head, also, keeps_mentions=keeps_mentions, linking=linking)
+    fields, own = set(table.document_fields), set(table.mention_fields)
 
     def counted() -> Iterator[Document]:
         yield from head
         for document in documents:
-            late = document.extra.keys() - fields.keys()
+            late = document.extra.keys() - fields
             for mention in document.mentions if keeps_mentions else ():
-                late |= mention.to_record().keys() - own.keys()
+                late |= mention.to_record().keys() - own
             lost.update(f"the field {name!r}, which the first {len(head):,} documents lack" for name in late)
             yield document
 
-    return MentionTable(tuple(fields), tuple(own)), counted()
+    return table, counted()
 
 
 def to_csv(documents: Iterable[Document], path: str | os.PathLike[str]) -> None:

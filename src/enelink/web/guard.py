@@ -6,6 +6,7 @@ import secrets
 import socket
 import sys
 from collections.abc import Awaitable, Callable, MutableMapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qs, quote
@@ -16,9 +17,12 @@ from enelink.errors import EnelinkError, import_extra
 
 LOOPBACK = "127.0.0.1"
 MOST_BYTES = 10_000_000
-REQUESTS_HELD = 5  # How many requests of the largest size may be in memory at once.
+MOST_STREAMED = 1_000_000_000
+REQUESTS_HELD = 5  # How many requests of the largest size may be in memory at once, and how many streams.
 _SMALL = 16_384  # Bytes. Such a request is let in even then, so that large ones cannot shut everyone out.
 _PAUSE_SECONDS = 10
+_SLOWEST = 10_000  # Bytes a second. A stream earns more time at this rate.
+_TOO_SLOW = "the request's body stopped arriving, or took too long"
 
 Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -54,6 +58,18 @@ class _Disconnected(Exception):
     """The client left before its request was whole."""
 
 
+class _NotReading(Exception):
+    """The client has stopped taking its answer."""
+
+
+class Refused(Exception):
+    """A request is over a limit. An application with `stream_paths` must turn this into its answer."""
+
+    def __init__(self, status: int, detail: str) -> None:
+        self.status, self.detail = status, detail
+        self.headers = {408: {"connection": "close"}, 503: {"retry-after": "1"}}.get(status, {})
+
+
 @dataclass
 class Guard:
     """Middleware: `Guard(app, token)`, or `app.add_middleware(Guard, token=...)`.
@@ -62,7 +78,8 @@ class Guard:
     points its own name at this machine. With one, any Host will do, and every request needs
     `Authorization: Bearer TOKEN`, `?token=TOKEN`, or the cookie that the latter sets. `open_paths` need none.
 
-    A body must arrive within `upload_seconds`, and without a long pause.
+    A body must arrive within `upload_seconds`, and without a long pause. On `stream_paths` it is not
+    gathered but counted as the application reads it, and either side may pause for `upload_seconds`.
     """
 
     app: Application
@@ -70,6 +87,9 @@ class Guard:
     most_bytes: int = MOST_BYTES
     open_paths: tuple[str, ...] = ()
     upload_seconds: float = 60
+    stream_paths: tuple[str, ...] = ()
+    most_streamed: int = MOST_STREAMED
+    _streams: int = field(default=0, init=False)
     _held: int = field(
         default=0, init=False
     )  # The bytes of the requests that are arriving or being answered.
@@ -82,13 +102,15 @@ class Guard:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         if refusal := self._refusal(scope, headers):
             return await _refuse(send, *refusal)
+        if scope["path"] in self.stream_paths:
+            return await self._stream(scope, receive, send)
         # A body that comes in chunks has no stated length, so it is counted before the application sees it.
         chunks: list[bytes] = []
         try:
             refusal = await self._read_body(receive, chunks)
             if refusal is None:
                 chunks[:] = [b"".join(chunks)]
-                return await self._pass_on(scope, chunks[0], receive, send)
+                return await self._pass_on(scope, _replayed(chunks[0], receive), send)
         except _Disconnected:
             return None
         finally:
@@ -108,12 +130,12 @@ class Guard:
                 async with asyncio.timeout_at(min(deadline, clock() + _PAUSE_SECONDS)):
                     message = await receive()
             except TimeoutError:
-                return 408, "the request's body stopped arriving, or took too long"
+                return 408, _TOO_SLOW
             if message["type"] != "http.request":
                 raise _Disconnected
             length, more = len(message.get("body", b"")), message.get("more_body", False)
             if (size := size + length) > self.most_bytes:
-                return self._too_large()
+                return _too_large(self.most_bytes)
             busy = busy or (size > _SMALL and self._held + length > REQUESTS_HELD * self.most_bytes)
             if busy:  # The rest is read and dropped: a client that is still sending would not see the answer.
                 self._release(chunks)
@@ -123,22 +145,53 @@ class Guard:
             del message
         return (503, "the server holds too many large requests; try again") if busy else None
 
-    async def _pass_on(self, scope: Message, body: bytes, receive: Receive, send: Send) -> None:
-        unread: list[Message] = [{"type": "http.request", "body": body}]
-        added = _HEADERS + self._cookie(scope)
+    def _counted(self, receive: Receive) -> Receive:
+        """A `receive` that raises `Refused` for a stream that is too long or too slow."""
+        clock = asyncio.get_running_loop().time
+        began, size, more = clock(), 0, True
 
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
+        async def counted() -> Message:
+            nonlocal size, more
+            if not more:
+                return await receive()
+            try:
+                async with asyncio.timeout_at(min(began + size / _SLOWEST, clock()) + self.upload_seconds):
+                    message = await receive()
+            except TimeoutError:
+                raise Refused(408, _TOO_SLOW) from None
+            size, more = size + len(message.get("body", b"")), message.get("more_body", False)
+            if size > self.most_streamed:
+                raise Refused(*_too_large(self.most_streamed))
+            return message
+
+        return counted
+
+    async def _stream(self, scope: Message, receive: Receive, send: Send) -> None:
+        async def send_in_time(message: Message) -> None:
+            try:
+                async with asyncio.timeout(self.upload_seconds):
+                    await send(message)
+            except TimeoutError:
+                raise _NotReading from None
+
+        if self._streams == REQUESTS_HELD:
+            return await _refuse(send, 503, f"the server takes {REQUESTS_HELD} streams at once; try again")
+        self._streams += 1
+        try:
+            with suppress(_NotReading):
+                await self._pass_on(scope, self._counted(receive), send_in_time)
+        finally:
+            self._streams -= 1
+
+    async def _pass_on(self, scope: Message, receive: Receive, send: Send) -> None:
+        added = _HEADERS + self._cookie(scope)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), *added]
             await send(message)
 
-        await self.app(scope, replay, send_with_headers)
-
-    def _too_large(self) -> tuple[int, str]:
-        return 413, f"the request is larger than the limit of {self.most_bytes:,} bytes"
+        await self.app(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Message, headers: dict[str, str]) -> tuple[int, str] | None:
         host = headers.get("host", "")
@@ -164,8 +217,9 @@ class Guard:
                     "this server needs its token: open the address that it printed, or send it as a Bearer",
                 )
         length = headers.get("content-length", "")
-        if length.isdecimal() and (len(length) > 18 or int(length) > self.most_bytes):
-            return self._too_large()
+        most = self.most_streamed if scope["path"] in self.stream_paths else self.most_bytes
+        if length.isdecimal() and (len(length) > 18 or int(length) > most):
+            return _too_large(most)
         return None
 
     def _cookie(self, scope: Message) -> list[tuple[bytes, bytes]]:
@@ -176,6 +230,19 @@ class Guard:
             return []
         cookie = f"{_cookie_name(scope)}={quote(self.token, safe='')}; Path=/; HttpOnly; SameSite=Strict"
         return [(b"set-cookie", cookie.encode())]
+
+
+def _too_large(most_bytes: int) -> tuple[int, str]:
+    return 413, f"the request is larger than the limit of {most_bytes:,} bytes"
+
+
+def _replayed(body: bytes, receive: Receive) -> Receive:
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
 
 
 def _same(offered: str, token: str) -> bool:
@@ -190,7 +257,7 @@ def _cookie_name(scope: Message) -> str:
 async def _refuse(send: Send, status: int, detail: str) -> None:
     body = orjson.dumps({"detail": detail})
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body)), *_HEADERS]
-    headers += {408: [(b"connection", b"close")], 503: [(b"retry-after", b"1")]}.get(status, [])
+    headers += [(name.encode(), value.encode()) for name, value in Refused(status, detail).headers.items()]
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": body})
 

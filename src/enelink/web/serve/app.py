@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, asynccontextmanager
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
@@ -19,14 +20,16 @@ from enelink.api import KnowledgeBase
 from enelink.classify.threshold import DEFAULT_THRESHOLD
 from enelink.corpus.html import STYLE
 from enelink.errors import EnelinkError
-from enelink.web.guard import MOST_BYTES, Application, Guard
+from enelink.web.guard import MOST_BYTES, MOST_STREAMED, Application, Guard, Refused
 from enelink.web.pages import add_shared_files
-from enelink.web.serve import description, linking, schemas, tables
+from enelink.web.serve import description, linking, schemas, streams, tables
 from enelink.web.serve.description import errors
 from enelink.web.serve.linking import first_problem
-from enelink.web.serve.pool import Pool, Route
+from enelink.web.serve.pool import WORKER_DIED, Pool, Route
+from enelink.web.serve.uploads import Streamed
 
 _STATIC = Path(__file__).parent / "static"
+_STREAMS = ("/link/stream", "/match/stream", "/stats/stream")
 _Name = Annotated[str, Query(max_length=1000, description="In any width or letter case.", examples=["楽天"])]
 _Title = Annotated[str | None, Query(max_length=1000, description="An article, a redirect or an own entity.")]
 _PageId = Annotated[
@@ -68,6 +71,29 @@ def _texts_api(pool: Pool) -> APIRouter:
     async def stats(request: Request) -> Response:
         """Count the mentions of linked documents, and list their commonest `entities` and `pairs`."""
         return await answer(tables.stats, request)
+
+    return router
+
+
+def _files_api(pool: Pool, most_bytes: int) -> APIRouter:
+    router = APIRouter(tags=["Files of any size"], responses=errors(401, 403, *description.WITH_BODY))
+
+    @router.post(_STREAMS[0], response_class=Response, openapi_extra=description.file("jsonl", "csv", "html"))
+    async def link_file(query: Annotated[schemas.LinkStream, Query()]) -> Response:
+        """Link JSON lines, a table or lines of text. The answer comes as it is made."""
+        answer = partial(streams.link, pool, query, linking.options_of(query))
+        return Streamed(answer, query.encoding, most_bytes)
+
+    @router.post(_STREAMS[1], response_class=Response, openapi_extra=description.file("jsonl", "csv"))
+    async def match_file(query: Annotated[schemas.MatchStream, Query()]) -> Response:
+        """Match a column of a table or of JSON lines. The answer comes as it is made."""
+        linking.leaves_of(query.types)
+        return Streamed(partial(streams.match, pool, query), query.encoding, most_bytes)
+
+    @router.post(_STREAMS[2], response_class=Response, openapi_extra=description.file("json", "html"))
+    async def stats_of_file(query: Annotated[schemas.StatsStream, Query()]) -> Response:
+        """`/stats` for the JSON lines that `/link/stream` answers with."""
+        return Streamed(partial(streams.stats, query), query.encoding, most_bytes)
 
     return router
 
@@ -171,13 +197,20 @@ def _add_pages(app: FastAPI) -> None:
 
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, BrokenExecutor):
-        return JSONResponse({"detail": "a worker died, perhaps for lack of memory; try again"}, 503)
+        return JSONResponse({"detail": WORKER_DIED}, 503)
+    if isinstance(error, Refused):
+        return JSONResponse({"detail": error.detail}, error.status, error.headers)
     detail = first_problem(error.errors(), 1) if isinstance(error, RequestValidationError) else str(error)
     return JSONResponse({"detail": detail}, 422)
 
 
 def create_app(
-    kb: KnowledgeBase, *, workers: int = 1, token: str | None = None, most_bytes: int = MOST_BYTES
+    kb: KnowledgeBase,
+    *,
+    workers: int = 1,
+    token: str | None = None,
+    most_bytes: int = MOST_BYTES,
+    most_streamed: int = MOST_STREAMED,
 ) -> Application:
     """A guarded ASGI application. It returns once its workers are ready to link."""
     pool = Pool(kb, workers)
@@ -190,16 +223,21 @@ def create_app(
     app = FastAPIOffline(
         title="enelink",
         version=version("enelink"),
-        description=description.introduction(token is not None, most_bytes),
+        description=description.introduction(token is not None, most_bytes, most_streamed),
         redoc_url=None,
         # Otherwise the page asks swagger.io to check the schema.
         swagger_ui_parameters={"validatorUrl": None},
-        exception_handlers=dict.fromkeys([EnelinkError, RequestValidationError, BrokenExecutor], _refuse),
+        exception_handlers=dict.fromkeys(
+            [EnelinkError, Refused, RequestValidationError, BrokenExecutor], _refuse
+        ),
         lifespan=lifespan,
     )
     app.include_router(_texts_api(pool))
+    app.include_router(_files_api(pool, most_bytes))
     app.include_router(_dictionary_api(kb))
     _add_health(app, kb)
     _add_pages(app)
     description.complete(app, token is not None)
-    return Guard(app, token, most_bytes, open_paths=("/health",))
+    return Guard(
+        app, token, most_bytes, open_paths=("/health",), stream_paths=_STREAMS, most_streamed=most_streamed
+    )

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from enelink.web.guard import REQUESTS_HELD
 from enelink.web.serve import schemas
+from enelink.web.serve.uploads import MEDIA_TYPES
 
 _REFERENCE = "#/components/schemas/{model}"
 _ERRORS = {
@@ -14,7 +15,7 @@ _ERRORS = {
     403: "The request came from another site or, with no token set, through a name that is not loopback.",
     404: "There is no such entity.",
     408: "The body stopped arriving, or took too long.",
-    413: "The body is larger than `--max-mb`.",
+    413: "The body, or a line of a file, is larger than `--max-mb`; or a file than `--max-stream-mb`.",
     422: "The request is malformed. `detail` starts with the field at fault.",
     503: "A worker died, or the server holds too many large requests. Send the request again.",
 }
@@ -38,7 +39,14 @@ def body(model: type[BaseModel], examples: dict[str, Any], *also: str) -> dict[s
     }
 
 
-def introduction(has_token: bool, most_bytes: int) -> str:
+def file(*formats: str) -> dict[str, Any]:
+    """A route's `openapi_extra`, for a body that is a file, and an answer in one of some formats."""
+    content = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+    answers = {MEDIA_TYPES[name]: {"schema": {"type": "string"}} for name in formats}
+    return {"requestBody": {"required": True, "content": content}, "responses": {"200": {"content": answers}}}
+
+
+def introduction(has_token: bool, most_bytes: int, most_streamed: int) -> str:
     """The text at the top of the page."""
     need = "This server needs its token" if has_token else "This server has no token. One that has needs it"
     return (
@@ -46,6 +54,7 @@ def introduction(has_token: bool, most_bytes: int) -> str:
         f"{need} on every route but `/health`: send `Authorization: Bearer TOKEN`, or add "
         "`?token=TOKEN` to the address. On this page, press **Authorize**.\n\n"
         f"A request may have {most_bytes:,} bytes, and the server holds {REQUESTS_HELD} such at once. "
+        f"A file for a `/stream` route may have {most_streamed:,}, and {REQUESTS_HELD} are taken at once. "
         'An error is `{"detail": "…"}`.'
     )
 

@@ -1,8 +1,7 @@
 """From the body of a request to `/link` to the body of its answer."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -13,16 +12,17 @@ from enelink.api import KnowledgeBase
 from enelink.corpus import html
 from enelink.corpus.documents import Document, as_document
 from enelink.corpus.jsonl import document_from_record, states_mentions
-from enelink.corpus.rows import plan_table
+from enelink.corpus.rows import MentionTable, columns_of, numbered
 from enelink.errors import EnelinkError
 from enelink.linking.options import Options, branches, default_date
 from enelink.streaming import link_stream
-from enelink.web.serve.schemas import LinkRequest
+from enelink.web.serve.schemas import LinkOptions, LinkRequest
 
 Request = TypeVar("Request", bound=BaseModel)
 
 _KEY = re.compile(r'"(\w{1,40})"\s*:')
 MOST_COLUMNS = 200  # A CSV has a cell in every column, however few fields each record has.
+NO_SPANS = 'given: the request has no spans; send them as "mentions", or leave "given" out'
 _MOST_REPEATED = 100_000_000
 _LONGEST_OPTION = 10_000  # Characters: more than the names of all the types together.
 
@@ -67,7 +67,8 @@ def leaves_of(types: str | list[str] | None) -> frozenset[str] | None:
         return branches(types)
 
 
-def _options(request: LinkRequest) -> Options:
+def options_of(request: LinkOptions) -> Options:
+    """A request's options. An error names the field at fault."""
     leaves = leaves_of(request.types)
     with in_field("date"):
         date = default_date(request.date)
@@ -128,14 +129,17 @@ def _records(documents: list[Document]) -> bytes:
     return b",".join([orjson.dumps(document.to_record()) for document in documents])
 
 
-def _csv(kb: KnowledgeBase, texts: list[str | Document], options: Options) -> bytes:
-    documents, lost = [as_document(text) for text in texts], Counter[str]()
-    also = [name for name, wanted in (("candidates", options.candidates), ("id", kb.own_entities)) if wanted]
-    table, stream = plan_table(documents, lost, also, keeps_mentions=options.given, linking=True)
-    pieces, size = [table.header()], 0
-    if len(table.document_fields) + len(table.mention_fields) > MOST_COLUMNS:
-        raise EnelinkError(f"format: CSV is written for up to {MOST_COLUMNS} columns")
-    for batch in link_stream(kb, stream, options, list):
+def added_fields(kb: KnowledgeBase, options: Options) -> list[str]:
+    """The fields that linked mentions may have beyond the usual ones."""
+    return [name for name, wanted in (("candidates", options.candidates), ("id", kb.own_entities)) if wanted]
+
+
+def csv_rows(
+    kb: KnowledgeBase, documents: Iterable[Document], options: Options, table: MentionTable
+) -> bytes:
+    """The rows for some documents' mentions, without a header."""
+    pieces, size = [], 0
+    for batch in link_stream(kb, documents, options, list):
         # Each row repeats its document's other fields, so the answer could be many times the request.
         size += sum(len(d.mentions) * len(orjson.dumps([d.id, d.extra])) for d in batch)
         if size > _MOST_REPEATED:
@@ -143,18 +147,24 @@ def _csv(kb: KnowledgeBase, texts: list[str | Document], options: Options) -> by
                 "format: the rows would repeat too much of the texts' other fields; ask for JSON"
             )
         pieces.append(table.rows(batch))
-    if lost:
-        raise EnelinkError(f"format: CSV cannot hold {next(iter(lost))}")
     return b"".join(pieces)
+
+
+def _csv(kb: KnowledgeBase, texts: list[str | Document], options: Options) -> bytes:
+    documents = list(numbered(map(as_document, texts)))
+    table = columns_of(documents, added_fields(kb, options), keeps_mentions=options.given, linking=True)
+    if len(table.document_fields) + len(table.mention_fields) > MOST_COLUMNS:
+        raise EnelinkError(f"format: CSV is written for up to {MOST_COLUMNS} columns")
+    return table.header() + csv_rows(kb, documents, options, table)
 
 
 def answer(kb: KnowledgeBase, body: bytes) -> tuple[bytes, str]:
     """The answer and its media type. A malformed request raises an `EnelinkError` that names the field."""
     request = parse(body, LinkRequest)
     has_spans = not request.given or _states_spans(request)
-    options, documents = _options(request), _documents(request)
+    options, documents = options_of(request), _documents(request)
     if not has_spans:
-        raise EnelinkError('given: the request has no spans; send them as "mentions", or leave "given" out')
+        raise EnelinkError(NO_SPANS)
     if request.format == "csv":
         return _csv(kb, documents, options), "text/csv"
     if request.format == "html":

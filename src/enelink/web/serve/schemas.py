@@ -29,6 +29,8 @@ STATS_EXAMPLES = {
     }
 }
 _TYPES = "Types or their parents, as a list or with commas: `Person,Location`."
+_INPUT_FORMAT = "Default: by the start of the body."
+_InputFormat = Literal["jsonl", "csv", "tsv"] | None
 
 
 class GivenMention(BaseModel):
@@ -47,17 +49,9 @@ class GivenDocument(BaseModel):
     mentions: list[GivenMention] | None = None
 
 
-class LinkRequest(BaseModel):
-    """One document (`text`, `id`, `mentions`) or many (`texts`), and the options of `enelink link`."""
+class LinkOptions(BaseModel):
+    """The options of `enelink link`."""
 
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-    text: str | None = Field(None, description="One text. The answer is its record.")
-    id: SkipValidation[str | int | None] = Field(None, description="Comes back with the answer.")
-    mentions: SkipValidation[list[GivenMention] | None] = Field(None, description="The spans for `given`.")
-    texts: SkipValidation[list[str | GivenDocument] | None] = Field(
-        None, description="Many, in place of `text`."
-    )
     given: bool = Field(False, description="Link the spans in `mentions` instead of finding any.")
     method: str = Field(
         "default",
@@ -70,12 +64,33 @@ class LinkRequest(BaseModel):
     date: str | None = Field(
         None, description="The day that 明日 counts from, where a document has no `date`."
     )
+
+
+class LinkRequest(LinkOptions):
+    """One document (`text`, `id`, `mentions`) or many (`texts`), and the options of `enelink link`."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    text: str | None = Field(None, description="One text. The answer is its record.")
+    id: SkipValidation[str | int | None] = Field(None, description="Comes back with the answer.")
+    mentions: SkipValidation[list[GivenMention] | None] = Field(None, description="The spans for `given`.")
+    texts: SkipValidation[list[str | GivenDocument] | None] = Field(
+        None, description="Many, in place of `text`."
+    )
     format: Literal["json", "csv", "html"] = Field(
         "json", description="`csv` has a row for each mention; `html` is a page."
     )
 
 
-class MatchRequest(BaseModel):
+class MatchOptions(BaseModel):
+    """The options of `enelink match`."""
+
+    column: str = Field("name", description="The key or header of each row's name.")
+    types: str | list[str] | None = Field(None, description=f"What the names are. {_TYPES}")
+    min_confidence: float = Field(0.0, ge=0, le=1, description="Below this, the added fields are null.")
+
+
+class MatchRequest(MatchOptions):
     """Names, or a table's rows, and the options of `enelink match`."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
@@ -83,21 +98,54 @@ class MatchRequest(BaseModel):
     rows: SkipValidation[list[str | dict[str, Any] | None]] = Field(
         description="A row's other cells are context."
     )
-    column: str = Field("name", description="The key of each row's name.")
-    types: str | list[str] | None = Field(None, description=f"What the names are. {_TYPES}")
-    min_confidence: float = Field(0.0, ge=0, le=1, description="Below this, the added fields are null.")
     format: Literal["json", "csv"] = Field("json", description="`csv` answers with the table.")
 
 
-class StatsRequest(BaseModel):
+class StatsOptions(BaseModel):
+    """The options of `enelink corpus stats`."""
+
+    top: int = Field(10, ge=0, le=10_000, description="List so many entities of each type, and pairs.")
+    min_mentions: int = Field(100, ge=0, description="Give the link rate of types this frequent.")
+    format: Literal["json", "html"] = Field("json", description="`html` is a page with plots.")
+
+
+class StatsRequest(StatsOptions):
     """Linked documents, as `/link` answers for `texts`, and the options of `enelink corpus stats`."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
     documents: SkipValidation[list[GivenDocument]] = Field(description="Records with their linked mentions.")
-    top: int = Field(10, ge=0, le=10_000, description="List so many entities of each type, and pairs.")
-    min_mentions: int = Field(100, ge=0, description="Give the link rate of types this frequent.")
-    format: Literal["json", "html"] = Field("json", description="`html` is a page with plots.")
+
+
+class Stream(BaseModel):
+    """What the address of any streamed request may hold."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    encoding: Literal["utf-8", "cp932", "euc-jp"] = Field("utf-8", description="Of the body.")
+    token: str | None = Field(None, description="In place of the header `Authorization`.")
+
+
+class LinkStream(Stream, LinkOptions):
+    """The address of a request to `/link/stream`."""
+
+    types: list[str] | None = Field(None, description=f"Keep only these. {_TYPES}")
+    format: Literal["jsonl", "csv", "html"] = Field("jsonl", description="`csv` has a row for each mention.")
+    input_format: _InputFormat = Field(None, description=_INPUT_FORMAT)
+    column: str | None = Field(None, description="The key or header of each text.")
+    lines: bool = Field(False, description="Take each line of plain text as a document.")
+
+
+class MatchStream(Stream, MatchOptions):
+    """The address of a request to `/match/stream`."""
+
+    types: list[str] | None = Field(None, description=f"What the names are. {_TYPES}")
+    format: Literal["jsonl", "csv"] | None = Field(None, description="Default: CSV for a table.")
+    input_format: _InputFormat = Field(None, description=_INPUT_FORMAT)
+
+
+class StatsStream(Stream, StatsOptions):
+    """The address of a request to `/stats/stream`."""
 
 
 class MatchedRow(BaseModel):

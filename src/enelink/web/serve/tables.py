@@ -1,6 +1,7 @@
 """From the body of a request to `/match` or `/stats` to the body of its answer."""
 
 import io
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from enelink.corpus.rows import write_table
 from enelink.errors import EnelinkError
 from enelink.matching import COLUMNS, match_rows
 from enelink.web.serve.linking import MOST_COLUMNS, document_of, in_field, leaves_of, parse
-from enelink.web.serve.schemas import MatchRequest, StatsRequest
+from enelink.web.serve.schemas import MatchRequest, StatsOptions, StatsRequest
 
 
 def _listed(name: str, value: Any) -> list[Any]:
@@ -51,7 +52,12 @@ def stats(kb: KnowledgeBase, body: bytes) -> tuple[bytes, str]:
             return Annotated(document_of(record), Path(), position + 1)
 
     corpus = (read(*pair) for pair in enumerate(_listed("documents", request.documents)))
-    figures = statistics.describe(corpus, min_mentions=request.min_mentions, top=request.top)
-    if request.format == "html":
-        return report.as_html(figures, request.min_mentions).encode(), "text/html"
-    return orjson.dumps(figures.to_record()), "application/json"
+    return described(corpus, request), "text/html" if request.format == "html" else "application/json"
+
+
+def described(corpus: Iterable[Annotated], options: StatsOptions) -> bytes:
+    """A corpus's statistics in the format that was asked for."""
+    figures = statistics.describe(corpus, min_mentions=options.min_mentions, top=options.top)
+    if options.format == "html":
+        return report.as_html(figures, options.min_mentions).encode()
+    return orjson.dumps(figures.to_record())
