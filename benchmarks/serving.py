@@ -18,13 +18,16 @@ from http.client import HTTPConnection, HTTPException
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import orjson
 import psutil
-import spacy
 
 import enelink
+
+if TYPE_CHECKING:
+    from spacy import Language
 
 CORPORA = Path(__file__).parents[2] / "shared" / "data" / "corpora"
 COMMAND = [sys.executable, "-m", "enelink"]
@@ -69,9 +72,10 @@ def drain(results: Iterable[object]) -> None:
 
 
 @contextmanager
-def server(kb: str, workers: int) -> Iterator[tuple[int, psutil.Process]]:
+def server(kb: str, workers: int, *options: object) -> Iterator[tuple[int, psutil.Process]]:
     """The port and the process of a new server."""
     command = [*COMMAND, "serve", "--port", "0", "--kb", kb, "--workers", str(workers), "--max-mb", "100"]
+    command += map(str, options)
     with (
         subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process,
         ThreadPoolExecutor() as pool,
@@ -110,13 +114,15 @@ def command_seconds(kb: str, texts: list[str]) -> float:
         )
 
 
-def component_seconds(nlp: spacy.Language, texts: list[str]) -> float:
+def component_seconds(nlp: "Language", texts: list[str]) -> float:
     """The time of the component alone, on documents that are tokenized a few at a time."""
+    from spacy.util import minibatch
+
     pieces = [text[at : at + SUDACHI_PIECE] for text in texts for at in range(0, len(text), SUDACHI_PIECE)]
     component, times, began = nlp.get_pipe("enelink"), [], time.perf_counter()
     while not times or (time.perf_counter() - began < 2 and len(times) < 200):
         times.append(0.0)
-        for batch in spacy.util.minibatch(pieces, nlp.batch_size if len(texts) > 1 else 10):
+        for batch in minibatch(pieces, nlp.batch_size if len(texts) > 1 else 10):
             docs = [nlp.make_doc(piece) for piece in batch]
             start = time.perf_counter()
             drain(component.pipe(docs, batch_size=nlp.batch_size))
@@ -125,6 +131,8 @@ def component_seconds(nlp: spacy.Language, texts: list[str]) -> float:
 
 
 def compare(kb: enelink.KnowledgeBase, sized: dict[str, list[str]]) -> None:
+    import spacy
+
     path = kb.info["path"]
     nlp = spacy.blank("ja")
     nlp.add_pipe("enelink", config={"kb": path})
