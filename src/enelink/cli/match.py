@@ -1,6 +1,7 @@
 """`enelink match`."""
 
 import sys
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 
 import enelink
 from enelink.cli.options import (
+    OWN_PROCESS,
     EncodingOption,
     EntitiesEncodingOption,
     EntitiesOption,
@@ -19,10 +21,12 @@ from enelink.cli.options import (
 )
 from enelink.errors import EnelinkError
 
+_FEW_ROWS = 20  # So many are matched before numba would have loaded.
 _SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".xlsx": "xlsx"}
 
 
 def match(
+    context: typer.Context,
     path: Annotated[Path, typer.Argument(metavar="TABLE", help="CSV, TSV, xlsx or JSON; - is stdin.")],
     column: Annotated[str, typer.Option(help="The column that holds one name in each cell.")],
     types: Annotated[
@@ -48,6 +52,7 @@ def match(
     from enelink.corpus import destination, rows, tables
     from enelink.linking.options import branches
     from enelink.resources import all_cores
+    from enelink.text import kernels
 
     if format is not None and format not in _SUFFIXES.values():
         raise EnelinkError(f"unknown format {format!r}; choose one of {', '.join(_SUFFIXES.values())}")
@@ -65,7 +70,13 @@ def match(
     base = enelink.load(kb, entities=entities, encoding=entities_encoding or encoding)
     destination.protect_inputs(out, [path, *(entities or ()), base.stored.folder])
     cells = tables.all_rows(path, table, skipped.report)
-    matched = matching.match_table(base, table, cells, leaves, min_confidence, workers or all_cores())
+    first = list(islice(cells, _FEW_ROWS + 1))
+    is_short = len(first) <= _FEW_ROWS and sum(map(len, chain(*first))) <= kernels.WORTH_COMPILING
+    if context.obj == OWN_PROCESS and is_short:
+        kernels.interpret()
+    matched = matching.match_table(
+        base, table, chain(first, cells), leaves, min_confidence, workers or all_cores()
+    )
     with destination.whole_file(out) as stream:
         rows.write_table(stream, format, matching.header_of(table, format), matched)
     skipped.fail()
