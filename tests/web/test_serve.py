@@ -173,6 +173,12 @@ def test_look_ups(client, starter):
     assert client.get("/type?name=%ED%A0%80%00").json() == []
 
 
+def test_many_names_are_typed_at_once(client):
+    names = ["楽天", "", "府中市", "楽天"]
+    each = [{"name": n, "entities": client.get("/type", params={"name": n}).json()[:1]} for n in names]
+    assert client.post("/type", json={"names": names, "limit": 1}).json() == {"names": each}
+
+
 def test_entity_by_page_id(kb):
     title = next(kb.dictionary(threshold=0))["title"][0].as_py()
     entity = kb.entity(title)
@@ -241,6 +247,8 @@ def test_csv_match_stats_and_export_are_the_librarys(client, starter):
         "<svg"
         in client.post("/stats", json=schemas.STATS_EXAMPLES["Linked documents"] | {"format": "html"}).text
     )
+    unsure = client.post("/match", json={"rows": ["府中市"], "min_confidence": 0.999}).json()
+    assert unsure["rows"][0]["enelink_type"] is None
     assert "日本銀行, 日銀" in client.get("/export?format=synonyms&types=Organization").text
 
 
@@ -253,6 +261,8 @@ def test_csv_match_stats_and_export_are_the_librarys(client, starter):
         ("/match", {"rows": [], "types": "Compny"}, "types"),
         ("/stats", {"documents": ["a"]}, "documents[0]"),
         ("/stats", {}, "documents"),
+        ("/type", {"names": ["a", 1]}, "names"),
+        ("/type", {"names": ["a"] * 10_001}, "names"),
     ],
 )
 def test_a_malformed_table_names_its_field(client, route, request_, field):

@@ -66,6 +66,15 @@ def _texts_api(pool: Pool) -> APIRouter:
         return await answer(tables.match, request)
 
     @router.post(
+        "/type",
+        response_model=schemas.TypedNames,
+        openapi_extra=description.body(schemas.TypeRequest, schemas.TYPE_EXAMPLES),
+    )
+    async def types_of(request: Request) -> Response:
+        """`GET /type` for many names at once."""
+        return await answer(tables.types, request)
+
+    @router.post(
         "/stats", openapi_extra=description.body(schemas.StatsRequest, schemas.STATS_EXAMPLES, "text/html")
     )
     async def stats(request: Request) -> Response:

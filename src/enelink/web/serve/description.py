@@ -62,7 +62,7 @@ def introduction(has_token: bool, most_bytes: int, most_streamed: int) -> str:
 def complete(app: FastAPI, has_token: bool) -> None:
     """Add the requests' schemas and the token to an application that has all its routes."""
     described = app.openapi()
-    for model in (schemas.LinkRequest, schemas.MatchRequest, schemas.StatsRequest):
+    for model in (schemas.LinkRequest, schemas.MatchRequest, schemas.StatsRequest, schemas.TypeRequest):
         schema = model.model_json_schema(ref_template=_REFERENCE)
         described["components"]["schemas"] |= schema.pop("$defs", {}) | {model.__name__: schema}
     token = {

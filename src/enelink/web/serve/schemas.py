@@ -4,7 +4,7 @@ Only a request's options are validated with these. Documents go through the corp
 `to_record`, which cost far less for each mention.
 """
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, create_model
 
@@ -21,6 +21,7 @@ MATCH_EXAMPLES = {
     "Names": {"rows": ["ソニー", "(株)日立製作所"], "types": "Company"},
     "Rows with context": {"rows": [{"code": "007", "市": "府中市", "県": "広島県"}], "column": "市"},
 }
+TYPE_EXAMPLES = {"Names": {"names": ["楽天", "日銀"]}}
 STATS_EXAMPLES = {
     "Linked documents": {
         "documents": [
@@ -115,6 +116,17 @@ class StatsRequest(StatsOptions):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     documents: SkipValidation[list[GivenDocument]] = Field(description="Records with their linked mentions.")
+
+
+class TypeRequest(BaseModel):
+    """Many names, for which `GET /type` would need a request each."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    names: list[Annotated[str, Field(max_length=1000)]] = Field(
+        max_length=10_000, fail_fast=True, description="In any width or letter case."
+    )
+    limit: int = Field(5, ge=1, le=20, description="The most articles to give for a name.")
 
 
 class Stream(BaseModel):
@@ -230,3 +242,16 @@ EntityRecord = create_model(  # type: ignore[call-overload]
     __doc__=Entity.__doc__,
     **{name: (kind, ...) for name, kind in Entity.__annotations__.items()},
 )
+
+
+class TypedName(BaseModel):
+    """A name with the articles that it may mean, from the likeliest."""
+
+    name: str
+    entities: list[EntityRecord]  # type: ignore[valid-type]
+
+
+class TypedNames(BaseModel):
+    """The answer for `names`, in their order."""
+
+    names: list[TypedName]

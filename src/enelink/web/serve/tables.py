@@ -1,4 +1,4 @@
-"""From the body of a request to `/match` or `/stats` to the body of its answer."""
+"""From the body of a request to `/match`, `/type` or `/stats` to the body of its answer."""
 
 import io
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from enelink.corpus.rows import write_table
 from enelink.errors import EnelinkError
 from enelink.matching import COLUMNS, match_rows
 from enelink.web.serve.linking import MOST_COLUMNS, document_of, in_field, leaves_of, parse
-from enelink.web.serve.schemas import MatchRequest, StatsOptions, StatsRequest
+from enelink.web.serve.schemas import MatchRequest, StatsOptions, StatsRequest, TypeRequest
 
 
 def _listed(name: str, value: Any) -> list[Any]:
@@ -39,6 +39,16 @@ def match(kb: KnowledgeBase, body: bytes) -> tuple[bytes, str]:
     except orjson.JSONEncodeError:
         raise EnelinkError("rows: nested too deeply") from None
     return stream.getvalue(), "text/csv"
+
+
+def types(kb: KnowledgeBase, body: bytes) -> tuple[bytes, str]:
+    """The articles that each name may mean, and the media type."""
+    request = parse(body, TypeRequest)
+    typed = (
+        {"name": name, "entities": [entity._asdict() for entity in kb.type_of(name)[: request.limit]]}
+        for name in request.names
+    )
+    return b'{"names":[%b]}' % b",".join(map(orjson.dumps, typed)), "application/json"
 
 
 def stats(kb: KnowledgeBase, body: bytes) -> tuple[bytes, str]:
