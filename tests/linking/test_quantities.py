@@ -155,7 +155,10 @@ def test_years(text, expected):
 
 @pytest.mark.parametrize(
     "piece",
-    ["1", "a", "@", "一", "1,", "1.", "1-", "1万", "a@", "a.", "www.", "://", "区1-", "第", "数", "年"],
+    [
+        *("1", "a", "@", "一", "1,", "1.", "1-", "1万", "a@", "a.", "www.", "://", "区1-", "第", "数", "年"),
+        *(" 000", "1万五", "一、", "〇〇〇、", "1億 ", "○", "1.000", "一万1", "1千 "),
+    ],
 )
 def test_long_runs_hold_nothing(piece):
     # Long enough that a quadratic pattern would not finish.

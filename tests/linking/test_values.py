@@ -13,7 +13,7 @@ from commands import succeeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from enelink import Document, EnelinkError, Mention, load
+from enelink import Document, EnelinkError, Mention, data, load
 from enelink.ene.hierarchy import leaves_of
 from enelink.kb.locations import STARTER
 from enelink.linking.mentions.numerals import number_of
@@ -102,6 +102,38 @@ def test_every_way_of_writing_a_day_gives_it(day):
         assert valued(written, day + timedelta(1)) == {(0, len(written)): ("Date", day.isoformat())}
 
 
+@settings(derandomize=True)
+@given(st.dates(date(1900, 1, 1), date(2099, 1, 1)))
+def test_a_day_is_found_by_its_place_in_its_month_or_week(day):
+    weekday = "月火水木金土日"[day.weekday()]
+    place = "最終" if (day + timedelta(7)).month != day.month else f"第{(day.day + 6) // 7}"
+    for written, today in (
+        (f"{day.year}年{day.month}月の{place}{weekday}曜日", None),
+        (f"2週間後の{weekday}曜", day - timedelta(14 + day.weekday())),
+        (f"{weekday}曜日に戻ります。", day - timedelta(3)),
+        (f"{weekday}曜日に戻りました。", day + timedelta(3)),
+    ):
+        assert list(valued(written, today).values()) == [
+            ("Date" if "の" in written else "Day_Of_Week", str(day))
+        ]
+
+
+def test_every_holiday_has_a_day_in_its_month():
+    for years, month, _, names in data.rows("ja/quantities/holidays.tsv"):
+        year = max(int(years[:4]), 1900)
+        for name in names.split():
+            [(_, value)] = valued(f"{year}年の{name}に会う。").values()
+            assert date.fromisoformat(value).timetuple()[:2] == (year, int(month)), name
+
+
+def test_every_currency_is_known_by_its_code_and_its_names():
+    for code, countries, names, *_ in data.rows("ja/quantities/currencies.tsv"):
+        code = code.rstrip("?")
+        forms = [f"1,500{country}・{name}" for country in countries.split() for name in names.split()]
+        for written in [f"{code} 1,500", *(form for form in forms if "-" not in form)] if code != "=" else []:
+            assert valued(written) == {(0, len(written)): ("Money", f"1500 {code}")}
+
+
 PIECES = [
     *"0139一十万年月日時分秒半前後末割円度歳〜-・、の△$ /:.翌",
     "平成",
@@ -117,6 +149,7 @@ PIECES = [
     "同年",
     "紀元前",
     "時間",
+    *("の今日", "の第5金曜日", "の春分の日", "月末", "週間", "に戻ります。", "(木)", "分の", "セント", "と"),
     "9" * 30,
 ]
 

@@ -12,9 +12,11 @@ _MYRIAD = 10_000  # Powers from here on multiply all that stands before them, ba
 _PLAIN = str.maketrans(
     {c: str(value) for c, value in KANJI.items() if value < 10}
     | dict.fromkeys("・点", ".")
-    | dict.fromkeys(", 余")
+    | dict.fromkeys(",、 余")
 )
-_PIECE = re.compile(r"(\d+(?:\.\d+)?)|.")
+_PIECE = re.compile(r"(\d*\.\d+|\d+)|.")
+_DECIMAL_COMMA = re.compile(r"([\d.]+),(\d\d?)")  # 1.234,56€
+_SEPARATORS = frozenset(",，、.．・･点 ")
 _LONGEST = 40
 
 
@@ -26,7 +28,10 @@ def number_of(written: str) -> Decimal | None:
     total = section = Decimal(0)
     digits: Decimal | None = None
     small = large = Decimal("Infinity")  # The last power of each kind, which what follows must stay below.
-    for piece in _PIECE.finditer(unicodedata.normalize("NFKC", written).translate(_PLAIN)):
+    plain = unicodedata.normalize("NFKC", written)
+    if comma := _DECIMAL_COMMA.fullmatch(plain):
+        plain = f"{comma[1].replace('.', '')}.{comma[2]}"
+    for piece in _PIECE.finditer(plain.translate(_PLAIN)):
         if piece[1] and digits is None:
             digits = Decimal(piece[1])
             continue
@@ -47,7 +52,7 @@ def number_of(written: str) -> Decimal | None:
 
 def whole_number(written: str) -> int:
     """The value of a whole number without separators, else -1."""
-    number = number_of(written) if written.isalnum() else None
+    number = number_of(written) if _SEPARATORS.isdisjoint(written) else None
     return -1 if number is None else int(number)
 
 

@@ -9,13 +9,15 @@ from itertools import groupby
 from operator import itemgetter
 
 from enelink.linking.mentions.numerals import last_power, whole_number
-from enelink.linking.mentions.quantity_bounds import in_idiom, stands_alone
+from enelink.linking.mentions.quantity_bounds import in_idiom, runs_on, stands_alone
 from enelink.linking.mentions.quantity_reading import formatted, read, with_tail
 from enelink.linking.mentions.quantity_tables import (
     CHARACTERS,
     FORMATS,
     JOINS,
     LINKS,
+    NARROWINGS,
+    RELATIVE,
     WORDS,
     Quantity,
     compiled,
@@ -52,6 +54,8 @@ def find_quantities(text: str) -> list[Quantity]:
     found.sort(key=itemgetter(0, 1))
     kept: list[Quantity] = []
     for quantity in found:
+        if quantity.type == "Date":
+            quantity = _narrowed(text, quantity)
         if kept and quantity.start == kept[-1].start:
             kept[-1] = quantity
         elif not kept or quantity.start >= kept[-1].end:
@@ -78,6 +82,22 @@ def years_in(text: str) -> list[tuple[int, int]]:
     return years
 
 
+def _narrowed(text: str, date: Quantity) -> Quantity:
+    """A date with the words that pick a day out of it, if some follow: 来年の海の日."""
+    if text[date.end : date.end + 1] in CHARACTERS["ends_a_date"]:  # Most dates, which saves the search.
+        return date
+    relative = RELATIVE.get(date.prefix.means)
+    unit = date.parts[-1].symbol if date.parts else relative.step if relative else ""
+    if date.tail in ("", "before", "after"):
+        for form in NARROWINGS.get(unit, ()):
+            if match := compiled(form).match(text, date.end):
+                if match.lastgroup == "holiday" and runs_on(text, match.end()):
+                    break
+                words = tuple((name, word) for name, word in match.groupdict().items() if word)
+                return date._replace(end=match.end(), narrowing=words)
+    return date
+
+
 def _numbers(text: str) -> list[Quantity]:
     found: list[Quantity] = []
     last = Quantity(0, -_LONGEST_GAP - 1, "")
@@ -90,13 +110,21 @@ def _numbers(text: str) -> list[Quantity]:
         if not quantity and bare and _is_range(text, bare, match):
             quantity = _with_unit(text, bare.start(), end, match[0], bare[0], last)
         quantity = quantity or _with_unit(text, start, end, match[0], "", last)
-        bare = None if quantity else match
+        if quantity and bare and quantity.type in ("Money", "Percent") and _is_cut_off(text, bare, quantity):
+            quantity = quantity._replace(parts=())
+        # The 10 of $10-20 has no unit after it either.
+        bare = None if quantity and (quantity.end > end or quantity.type != "Money") else match
         if not quantity:
             continue
         if quantity.start == last.start and found:
             found.pop()
         found.append(last := quantity)
     return found
+
+
+def _is_cut_off(text: str, before: re.Match[str], quantity: Quantity) -> bool:
+    """Whether an amount's number is only the end of one that could not be read."""
+    return 0 <= quantity.start - before.end() <= 1 and bool(pattern("cut_off").match(text, quantity.start))
 
 
 def _is_range(text: str, first: re.Match[str], second: re.Match[str]) -> bool:
@@ -121,16 +149,23 @@ def _with_unit(text: str, start: int, end: int, number: str, first: str, last: Q
     if not quantity:
         return None
     join, between = JOINS.get((unit_before, quantity.parts[0].unit)), text[last.end : start]
-    if join and (between in ("", join.between) or between in CHARACTERS["space"]):
+    if join and between.strip(" 　") in join.between:
         type_name = last.type if join.type == "=" else join.type
         if type_name == "Temperature" and whole_number(number) >= 10:  # 26度46分 is an angle.
             return quantity._replace(start=last.start, type="Measurement_Other", parts=())
-        if quantity.tail and quantity.type == "Date":
+        if last.prefix.type == "Period_Year" and quantity.parts[0].symbol == "month":  # 懲役3年6月
+            type_name = last.type
+            quantity = quantity._replace(parts=(quantity.parts[0]._replace(symbol="months"),))
+        elif quantity.tail and quantity.type == "Date":
             type_name = "Date"
         return last._replace(
             end=quantity.end, type=type_name, parts=last.parts + quantity.parts, tail=quantity.tail
         )
-    if quantity.start < last.end or (quantity.start == last.end and text[last.end] in CHARACTERS["range"]):
+    if quantity.type == "?":
+        return None
+    if last.start < quantity.start < last.end or (
+        quantity.start == last.end and text[last.end] in CHARACTERS["range"]
+    ):
         # What looked like a prefix or a minus sign belongs to the one before, or joins the two: 100円-200円.
         return quantity._replace(start=start, factor=abs(quantity.factor))
     return quantity
@@ -149,4 +184,4 @@ def _words(text: str) -> Iterator[Quantity]:
         if stands_alone(text, start, end):
             word = WORDS[match[0]]
             end, type_name, tail = with_tail(text, end, word.type)
-            yield Quantity(start, end, type_name, word.prefix, word.parts, tail)
+            yield Quantity(start, end, type_name, word.prefix, word.parts, tail or word.tail)

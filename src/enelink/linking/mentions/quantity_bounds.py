@@ -29,10 +29,12 @@ def stands_alone(text: str, start: int, end: int) -> bool:
     """Whether a word without a numeral, such as 明日, is no piece of another."""
     if "ぁ" <= text[start] <= "ん" and text[start:end] in RELATIVE:
         return bool(pattern("before_kana").match(text, start) and pattern("after_kana").match(text, end))
+    if text[start + 1 : start + 2] == "の":  # 次の日, but not in 目次の日付.
+        return not (start and is_kanji(text[start - 1]))
     if end - start > 2:
         return True
     if start and is_kanji(text[start - 1]):
-        return False
+        return bool(pattern("after_kanji").match(text, start))
     # 本日発売 and 昨夜遅く, but not 明治大学.
     return WORDS[text[start:end]].type in ("Date", "Time") or not runs_on(text, end)
 
@@ -43,7 +45,7 @@ def ends_a_word(text: str, first: int, prefix: Affix) -> bool:
     if initial in LETTERS:
         return before in LETTERS or before.isdecimal()
     if initial == "\\":  # A yen sign in Shift_JIS, unless it is in a path or an escape.
-        return "!" <= before <= "~" or not pattern("price").match(text, first + 1)
+        return "!" <= before <= "~" or not pattern("yen_price").match(text, first + 1)
     if is_kanji(initial):
         return len(prefix.written) == 1 and initial not in CHARACTERS["always_a_prefix"] and is_kanji(before)
     return is_katakana(initial) and is_katakana(before)
@@ -64,7 +66,9 @@ def in_word(text: str, first: int, start: int, end: int, unit: Unit) -> bool:
         return text[first:end] in ORDINARY_WORDS
     if not prefixed:
         before = text[start - 1] if start else ""
-        one_numeral = text.startswith(unit.written, start + 1)
+        # 月額五ドル is no word, though 統一ドル is.
+        borrowed = unit.type in ("Money", "Percent") and is_katakana(unit.written[:1]) and text[start] != "一"
+        one_numeral = text.startswith(unit.written, start + 1) and not borrowed
         if (
             text[start] == "元"
             or before in CHARACTERS["vague"]
@@ -75,14 +79,17 @@ def in_word(text: str, first: int, start: int, end: int, unit: Unit) -> bool:
         return False
     if text[first:end] in ORDINARY_WORDS:
         return True
-    is_long = end - start - unit.length > 2  # Few words hold a numeral of three characters.
+    # Few words hold a numeral of three characters, or a unit and a half.
+    is_long = end - start - unit.length > 2 or text[end - 1] == "半"
     return unit.length <= 1 and not is_long and not (prefixed and unit.name == "年") and runs_on(text, end)
 
 
 def runs_on(text: str, end: int) -> bool:
     """Whether the character at `end` makes a longer word of what stands before it."""
     following = text[end : end + 1]
-    return is_katakana(following) or (is_kanji(following) and following not in _MAY_FOLLOW)
+    return is_katakana(following) or (
+        is_kanji(following) and following not in _MAY_FOLLOW and not pattern("verb").match(text, end)
+    )
 
 
 def is_kanji(character: str) -> bool:

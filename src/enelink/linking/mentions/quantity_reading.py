@@ -31,6 +31,10 @@ _SPACE, _MINUS = CHARACTERS["space"], CHARACTERS["minus"]
 _SIGNS = _MINUS | CHARACTERS["plus"]
 _ENDS_A_PREFIX = _SPACE | _MINUS | PREFIXES.keys()
 _LONGEST_PLACE = 24
+_LONGEST_PIECE = 4  # A longer unit in katakana is no piece of another word.
+_NUMBER_FORMS = frozenset(("decimal", "price", "myriad", "average"))
+_SPACED = ("Money", "Percent")  # A space may part these from a number in kanji.
+_IN_FRACTIONS = ("Money", "Percent", "Physical_Extent", "Weight", "Volume")
 _CUE_REACH = 14  # Characters on each side.
 _NO_UNIT = Unit("", 0, "", "?", None, False, "")
 _YEAR, _HOUR = UNITS["年"][0], UNITS["時"][0]
@@ -57,20 +61,33 @@ def read(
     """
     in_digits = text[start].isdecimal()
     after, factor = end, 1
-    unit_start = _past_spaces(text, end) if in_digits else end
+    unit_start = _past_spaces(text, end)
     # The first number of a range tells 1914-18年 from 14-18年.
     unit = _unit(text, unit_start, first or number, in_digits)
+    if unit_start > end and not in_digits and (unit.type not in _SPACED or is_kanji(text[start - 1 : start])):
+        unit_start, unit = end, _NO_UNIT
+    if start and text[start - 1] in ".．" and in_digits and _lacks_its_zero(text, start - 1, unit):
+        start, number = start - 1, f".{number}"
     if in_digits and unit.type != "Money" and (scale := pattern("scale").match(text, end)):
         currency = _unit(text, _past_spaces(text, scale.end()), number, in_digits)
         if currency.type == "Money" or _prefix(text, start, _NO_UNIT)[1].type == "Money":
             after, factor = scale.end(), 10 ** int((scale.lastgroup or "")[1:])
             unit_start, unit = _past_spaces(text, after), currency if currency.type == "Money" else _NO_UNIT
     opening, prefix = _prefix(text, start, unit)
-    if not prefix.written and unit.length and (bare := _prefix(text, start, _NO_UNIT))[1].type == "Money":
-        (opening, prefix), unit = bare, _NO_UNIT  # What follows ¥500 is another word.
+    if (
+        not prefix.written
+        and unit.length
+        and unit.type != "Money"
+        and text[start - 1 : start] in _ENDS_A_PREFIX
+    ):
+        bare = _prefix(text, start, _NO_UNIT)
+        if bare[1].type == "Money" and bare[1].length:
+            (opening, prefix), unit = bare, _NO_UNIT  # What follows ¥500 is another word.
     type_name, symbol = unit.type if prefix.type == "=" else prefix.type, unit.symbol
     if not prefix.written:
-        if type_name == "?" or (not unit_before and in_digits and in_code(text, start)):
+        if type_name == "?" and (unit_before, unit.name) not in JOINS:
+            return None
+        if in_digits and not unit_before and in_code(text, start) and symbol not in ("JPY", "USD", "%"):
             return None
         if unit.name in CUES:
             type_name, symbol = _by_cues(text, start, unit_start, unit)
@@ -79,6 +96,8 @@ def read(
         elif symbol == "year" and len(number) == 2 and number[0] in "0０":
             type_name = "Date"
     end = unit_start + unit.length if unit.length else after
+    if unit.name == "秒" and number.isdecimal() and (hundredths := pattern("hundredths").match(text, end)):
+        end, number = hundredths.end(), f"{number}.{hundredths[0]}"
     end, type_name, tail = with_tail(text, end, type_name)
     if not in_digits:
         if (unit_before, unit.name) not in JOINS and in_word(text, opening, start, end, unit):
@@ -91,6 +110,12 @@ def read(
         opening, sign = _sign(text, opening, type_name)
         factor *= -1 if text[start - 1 : start] in _MINUS and opening < start - 1 else sign
     return Quantity(opening, end, type_name, prefix, (Part(number, unit.name, symbol, first),), tail, factor)
+
+
+def _lacks_its_zero(text: str, point: int, unit: Unit) -> bool:
+    """Whether a point opens a number, as in .5% and $.99."""
+    types = {unit.type, _prefix(text, point, _NO_UNIT)[1].type}
+    return bool(pattern("bare_point").match(text, point)) and not types.isdisjoint(("Money", "Percent"))
 
 
 def _past_spaces(text: str, position: int) -> int:
@@ -119,6 +144,8 @@ def _unit(text: str, position: int, number: str, in_digits: bool) -> Unit:
             if following in LETTERS or not in_digits:
                 continue
         elif is_katakana(last) and is_katakana(following):
+            if length > _LONGEST_PIECE or pattern("after_unit").match(text, position + length):
+                return unit
             continue
         return unit
     return _NO_UNIT
@@ -137,8 +164,9 @@ def _prefix(text: str, start: int, unit: Unit) -> tuple[int, Affix]:
             if unit.length:
                 fits = unit.name in accepts or unit.type in accepts
             else:
-                has_point = text[start + 1 : start + 2] in CHARACTERS["point"]
-                fits = "bare" in accepts or ("decimal" in accepts and has_point)
+                fits = "bare" in accepts or any(
+                    pattern(f).match(text, start) for f in accepts & _NUMBER_FORMS
+                )
             if stop < start and (gap in _MINUS or len(prefix.written) == 1):
                 fits = fits and prefix.type == "Money"
             elif "any" in accepts:
@@ -170,7 +198,7 @@ def _sign(text: str, start: int, type_name: str) -> tuple[int, int]:
         - (text[start - 1 : start] in _SPACE and text[start - 2 : start - 1] in CHARACTERS["bullet"])
     )
     if at < 0 or text[at] not in _SIGNS:
-        word = pattern("sign_word").search(text, max(0, start - 4), start)
+        word = pattern("sign_word").search(text, max(0, start - 5), start)
         return (word.start(), -1 if word["minus"] else 1) if word else (start, 1)
     before = text[at - 1] if at else "\n"
     if text[at] in CHARACTERS["bullet"]:
@@ -179,6 +207,7 @@ def _sign(text: str, start: int, type_name: str) -> tuple[int, int]:
     elif (
         before.isdecimal()
         or before in _SIGNS
+        or (text[at] == "ー" and not (type_name in _ALWAYS_SIGNED and pattern("long_mark").match(text, at)))
         or (type_name not in _ALWAYS_SIGNED and (before in LETTERS or before in ")）" or is_katakana(before)))
     ):
         return start, 1
@@ -192,7 +221,8 @@ def with_tail(text: str, end: int, type_name: str) -> tuple[int, str, str]:
             if tail.type == "-":
                 break
             if tail.length > 1 or not is_kanji(text[end + 1 : end + 2]) or pattern("half").match(text, end):
-                return end + tail.length, type_name if tail.type == "=" else tail.type, tail.name
+                type_name = type_name if tail.type == "=" else tail.type
+                return end + tail.length, type_name, tail.means or tail.name
     return end, type_name, ""
 
 
@@ -213,8 +243,13 @@ def formatted(text: str, start: int, end: int) -> Quantity | None:
         sign = text[start - 1 : start]
         if not numbers and (sign in CHARACTERS["sign"] or (sign in ("(", "（") and text[end] in ")）")):
             opening -= 1
+        end, factor = match.end(), 1
+        if "numerator" in numbers:
+            if (unit := _unit(text, end, "", True)).type in _IN_FRACTIONS and "*" not in unit.symbol:
+                end, type_name, prefix = end + unit.length, unit.type, prefix._replace(means=unit.symbol)
+            opening, factor = _sign(text, start, type_name)
         parts = tuple(Part(number, "", name.removeprefix("era_")) for name, number in numbers.items())
-        return Quantity(opening, match.end(), type_name, prefix, parts)
+        return Quantity(opening, end, type_name, prefix, parts, factor=factor)
     return None if coded or text[end] not in CHARACTERS["block"] else _address(text, start)
 
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from datetime import MAXYEAR
 from functools import cache
 from typing import NamedTuple
 
 from enelink import data
+from enelink.linking.mentions.quantity_currencies import JOIN_ROWS, PREFIX_ROWS, UNIT_ROWS
 
 _FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 _OF = "の"
@@ -37,7 +39,7 @@ class Affix(NamedTuple):
 class Join(NamedTuple):
     """How a quantity goes on in a second unit, of which `parts` make one of the first."""
 
-    between: str
+    between: tuple[str, ...]
     type: str
     parts: int
 
@@ -70,8 +72,9 @@ class Quantity(NamedTuple):
     type: str
     prefix: Affix = NO_AFFIX
     parts: tuple[Part, ...] = ()
-    tail: str = ""
+    tail: str = ""  # What it means in tails.tsv, or else the word.
     factor: int = 1  # From a minus sign, or from the B of $1.2B.
+    narrowing: tuple[tuple[str, str], ...] = ()  # The named groups of a row of narrowings.tsv.
 
 
 def _rows(table: str) -> list[list[str]]:
@@ -97,11 +100,11 @@ def _values(field: str) -> range | None:
 
 def _units() -> dict[str, list[Unit]]:
     index: dict[str, list[Unit]] = {}
-    for type_name, field, symbol, words in _rows("units"):
+    for type_name, field, symbol, words in _rows("units") + UNIT_ROWS:
         values = _values(field)
         for word in words.split():
             name = word.partition("|")[0]
-            for written in _widths(word.replace("|", "")):
+            for written in _widths(word.replace("|", "").replace("_", " ")):
                 shown = name if symbol == "=" else _stated(symbol)
                 unit = Unit(written, len(name), name, type_name, values, field == "digits", shown)
                 index.setdefault(written[:2], []).append(unit)
@@ -145,17 +148,20 @@ def _relative_prefixes() -> Iterator[list[str]]:
 def _words() -> dict[str, Quantity]:
     words: dict[str, Quantity] = {}
     for type_name, means, written in _rows("words"):
-        number, _, symbol = means.partition(" ")
-        parts = (Part(number, "", _stated(symbol)),) if symbol else ()
-        words |= dict.fromkeys(written.split(), Quantity(0, 0, type_name, parts=parts))
+        parts = tuple(
+            Part(number, "", _stated(symbol)) for number, symbol in re.findall(r"(\S+) (\S+)", means)
+        )
+        word_quantity = Quantity(0, 0, type_name, parts=parts, tail="" if parts else _stated(means))
+        words |= dict.fromkeys(written.split(), word_quantity)
     weekdays = {word: q.parts for word, q in words.items() if q.parts and q.parts[0].symbol == "weekday"}
     for word, relative in RELATIVE.items():
         alone = Quantity(0, 0, "Date", NO_AFFIX._replace(means=word))
         if relative.step != "weekday":
             words[word] = alone
-        if relative.step in ("week", "weekday"):
-            for link in (_OF, "") if relative.step == "week" else (_OF,):
-                words |= {word + link + day: alone._replace(parts=parts) for day, parts in weekdays.items()}
+        else:
+            words |= {word + day: alone._replace(parts=parts) for day, parts in weekdays.items()}
+            if not relative.offset:
+                words[f"{word}週末"] = alone._replace(tail="end")
     return words
 
 
@@ -174,12 +180,35 @@ def _cues() -> dict[str, list[tuple[str, str, str]]]:
     return index
 
 
+def _holidays() -> dict[str, list[tuple[range, int, str]]]:
+    index: dict[str, list[tuple[range, int, str]]] = {}
+    for years, month, day, names in _rows("holidays"):
+        first, last = years.split("-")
+        for name in names.split():
+            index.setdefault(name, []).append((range(int(first), int(last or MAXYEAR) + 1), int(month), day))
+    return index
+
+
+def _narrowings() -> dict[str, list[str]]:
+    names = "|".join(sorted(HOLIDAYS, key=len, reverse=True))
+    index = {"year": [f"の?(?P<holiday>(?>{names}))"]}
+    for after, form in _rows("narrowings"):
+        for symbol in after.split():
+            index.setdefault(symbol, []).append(form)
+    return index
+
+
+def _expanded(pattern: str) -> str:
+    return re.sub(r"\{([a-z_]+)\}", lambda name: f"(?:{_expanded(_PATTERNS[name[1]])})", pattern)
+
+
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
     """A table's pattern, compiled on first use: most texts need few of them."""
-    return re.compile(pattern)
+    return re.compile(_expanded(pattern))
 
 
+@cache
 def pattern(name: str) -> re.Pattern[str]:
     """A row of patterns.tsv."""
     return compiled(_PATTERNS[name])
@@ -202,17 +231,27 @@ RELATIVE = {
 UNITS = _units()
 # Keyed by the character that touches the number or unit.
 PREFIXES = _affixes(
-    [["Date", "年 年度 年代", "era", " ".join(ERAS)], *_relative_prefixes(), *_rows("prefixes")], key=-1
+    [
+        ["Date", "年 年度 年代", "era", " ".join(ERAS)],
+        *_relative_prefixes(),
+        *_rows("prefixes"),
+        *PREFIX_ROWS,
+    ],
+    key=-1,
 )
-TAILS = _affixes([[name, accepts, "-", tails] for name, accepts, tails in _rows("tails")], key=0)
+TAILS = _affixes(_rows("tails"), key=0)
 FORMATS = _formats()
 JOINS = {
-    (a, b): Join(_stated(between), type_name, int(_stated(parts) or 0))
-    for first, then, between, type_name, parts in _rows("joins")
+    (a, b): Join(tuple(map(_stated, between.split())), type_name, int(_stated(parts) or 0))
+    for first, then, between, type_name, parts in _rows("joins") + JOIN_ROWS
     for a in first.split()
     for b in then.split()
 }
 WORDS = _words()
+# The years, month and day of each rule, keyed by the holiday's name.
+HOLIDAYS = _holidays()
+# Keyed by the symbol of a date's last unit.
+NARROWINGS = _narrowings()
 # What stands before and after a span, keyed by its text.
 IDIOMS = _idioms()
 # A pattern of words, a type and a symbol, keyed by the unit.

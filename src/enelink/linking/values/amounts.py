@@ -7,7 +7,7 @@ from typing import NamedTuple
 from enelink.linking.mentions.numerals import KANJI, last_power, number_of
 from enelink.linking.mentions.quantity_tables import JOINS, Part, Quantity
 
-HALF = "半"
+HALF = "half"
 _EXACT_IN_JSON = 2**53
 # ISO 8601's designator of each unit, in order, and the unit and number that are half of it.
 _DESIGNATORS = {
@@ -37,7 +37,11 @@ def ends_of(part: Part) -> list[Decimal] | None:
     """A part's number, or both ends of its range. The 3 of 3〜5万 is 3万."""
     last, written = number_of(part.number), part.number
     if len(written) == 2 and 0 < KANJI.get(written[0], 0) == KANJI.get(written[1], 0) - 1 < 9:
-        return None  # 二三 is "two or three" as well as 23.
+        # 二三 is "two or three" as well as 23. Newspapers write 二三％, and there are only ten 割.
+        if part.symbol == "%*10":
+            return [Decimal(KANJI[numeral]) for numeral in written]
+        if part.symbol != "%":
+            return None
     if last is None or not part.first:
         return None if last is None else [last]
     first = number_of(part.first)
@@ -62,7 +66,10 @@ def amount(quantity: Quantity) -> Value:
     if parts[0].symbol in ("numerator", "denominator"):
         numbers = {part.symbol: number_of(part.number) for part in parts}
         above, below = numbers["numerator"], numbers["denominator"]
-        return Value(_json(100 * above / below), "%") if above and below else NO_VALUE
+        if not (above and below):
+            return NO_VALUE
+        unit, factor = _scaled(means or "%*100")
+        return Value(_json(quantity.factor * factor * above / below), unit)
     ends = ends_of(parts[0])
     if ends is None or (len(parts) > 1 and any(part.first for part in parts)):
         return NO_VALUE
@@ -84,7 +91,7 @@ def amount(quantity: Quantity) -> Value:
     elif means and not (quantity.type == "Money" and symbol and quantity.prefix.length == 1):
         symbol = means  # But the sign in $5カナダドル says less than the word.
     unit, factor = _scaled(symbol)
-    values = [(end + Decimal("0.5") * (quantity.tail == HALF)) * factor * quantity.factor for end in ends]
+    values = [(end + share / 2 * (quantity.tail == HALF)) * factor * quantity.factor for end in ends]
     if len(values) == 1:
         return Value(_json(values[0]), unit or None)
     if quantity.type == "Temperature" and quantity.factor < 0:  # -5〜3℃

@@ -4,14 +4,13 @@ from enelink.linking.mentions.numerals import whole_number
 from enelink.linking.mentions.quantity_tables import Quantity
 from enelink.linking.values.amounts import HALF, NO_VALUE, Value
 
-_BEFORE = "前"
 _DAY = 24 * 60
 
 
 def time_of_day(quantity: Quantity, earliest: int = 0) -> Value:
     """`15:30`. A time that ends a range is no earlier than the hour `earliest`: 午後1時〜3時."""
     parts = quantity.parts
-    if parts[0].symbol != "hour" or parts[0].unit.endswith("間") or any(part.first for part in parts[1:]):
+    if parts[0].symbol != "hour" or parts[0].unit not in ("", "時") or any(part.first for part in parts[1:]):
         return NO_VALUE  # 3時間後 needs a clock.
     hour, *smaller = (whole_number(part.number) for part in parts)
     if not all(0 <= number < 60 for number in (hour, *smaller)):
@@ -23,9 +22,9 @@ def time_of_day(quantity: Quantity, earliest: int = 0) -> Value:
         if quantity.prefix.means and hour <= 12:
             low, high = map(int, quantity.prefix.means.split("-"))
             hour = next((h for h in range(hour % 12, 30, 12) if low <= h <= high), hour)
-        elif hour < 12 <= earliest < hour + 12:
+        elif 0 < hour < earliest < hour + 12 < 24 and not parts[0].number.startswith(("0", "０")):
             hour += 12
-        total = 60 * hour + (-minutes if quantity.tail == _BEFORE else minutes)
+        total = 60 * hour + (-minutes if quantity.tail == "before" else minutes)
         hour, minutes = divmod(total if total == _DAY else total % _DAY, 60)
         return f"{hour:02}:{minutes:02}{seconds}"
 
