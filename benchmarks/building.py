@@ -18,7 +18,8 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -107,33 +108,35 @@ def parts(dump: Path) -> list[Path]:
     return sorted(dump.glob("*.xml*.bz2"), key=lambda path: list(map(int, re.findall(r"\d+", path.name))))
 
 
-def build(dump: Path, workers: int, keep: Path | None, echo: bool) -> tuple[Usage, int]:
-    """What a build takes, and the size of its knowledge base."""
-    with tempfile.TemporaryDirectory(dir=keep and keep.parent) as folder:
-        out, tables = Path(folder) / "kb", ["--page-props", *dump.glob("*page_props.sql.gz")]
-        command = [sys.executable, "-m", "enelink", "build", *parts(dump), *tables]
-        usage = measure([*command, "--workers", workers, "--out", out], Path(folder), echo=echo)
+def page_props(dump: Path) -> Path:
+    return next(dump.glob("*page_props.sql.gz"))
+
+
+def build(dump: Path, workers: int, rate: float | None, keep: Path | None, echo: bool) -> tuple[Usage, int]:
+    """What a build takes, from files or from a mirror of that rate, and the size of its knowledge base."""
+    with tempfile.TemporaryDirectory(dir=keep and keep.parent) as name:
+        folder, files = Path(name), [*parts(dump), "--page-props", page_props(dump)]
+        with mirrored(dump, rate, folder / "dumps") if rate else nullcontext(files) as source:
+            out = folder / "kb"
+            command = [sys.executable, "-m", "enelink", "build", *source, "--workers", workers, "--out", out]
+            usage = measure(command, folder, echo=echo)
         size = folder_bytes(out)
         if keep:
             out.rename(keep)
     return usage, size
 
 
-def downloading(dump: Path, workers: int, rate: float, echo: bool) -> tuple[Usage, float]:
-    """What a build takes from a loopback mirror with `rate` bytes a second a connection.
-
-    Also gives the seconds that one connection needs for the files.
-    """
+@contextmanager
+def mirrored(dump: Path, rate: float, downloads: Path) -> Iterator[list[object]]:
+    """The options that fetch a dump from a loopback mirror, which sends `rate` bytes a second in all."""
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     from mirror import Mirror
 
-    files = [path.read_bytes() for path in (*parts(dump), *dump.glob("*page_props.sql.gz"))]
-    with Mirror() as mirror, tempfile.TemporaryDirectory() as name:
-        mirror.add_monthly("20260101", files[:-1], page_props=files[-1])
-        mirror.rate, folder = rate, Path(name)
-        options = ["--mirror", mirror.url, "--downloads", folder / "dumps", "--out", folder / "kb"]
-        command = [sys.executable, "-m", "enelink", "build", *options, "--workers", workers]
-        return measure(command, folder, echo=echo), sum(map(len, files)) / rate
+    with Mirror() as mirror:
+        files = [path.read_bytes() for path in parts(dump)]
+        mirror.add_monthly("20260101", files, page_props=page_props(dump).read_bytes())
+        mirror.rate = rate
+        yield ["--mirror", mirror.url, "--downloads", downloads]
 
 
 def joined(files: list[Path], out: Path) -> Path:
@@ -198,6 +201,7 @@ def main() -> None:
         parser.error(f"{options.out} exists")
     dumps = sorted(options.dumps, key=xml_bytes)
     runs, results = [(dump, workers) for dump in dumps for workers in options.workers], {}
+    rate = options.rate and options.rate * 1e6
     print("Synthetic dumps. Sizes are in MB, and memory is summed over all processes.")
     heading(
         "program", "XML", "workers", "wall s", "CPU s", "XML a CPU-second", "memory", "work folder", "result"
@@ -206,16 +210,7 @@ def main() -> None:
         peer, size = wikipedia2vec(options.peers, dumps[0], options.tokenizer)
         report(f"wikipedia2vec ({options.tokenizer})", dumps[0], 1, peer, size)
     for run in runs:
-        if options.rate:
-            results[run], seconds = downloading(*run, options.rate * 1e6, options.stages)
-            report(
-                f"enelink ({results[run].wall / seconds:.2f}x one connection's {seconds:.0f} s)",
-                *run,
-                results[run],
-                0,
-            )
-            continue
-        results[run], size = build(*run, options.out if run == runs[-1] else None, options.stages)
+        results[run], size = build(*run, rate, options.out if run == runs[-1] else None, options.stages)
         report("enelink", *run, results[run], size)
     print()
     for (dump, workers), usage in results.items():
@@ -223,6 +218,9 @@ def main() -> None:
         if options.peers:
             ratio = xml_bytes(dump) / usage.cpu / (xml_bytes(dumps[0]) / peer.cpu)
             print(f"{name}: {ratio:.1f}x a core what wikipedia2vec does on {dumps[0].name}")
+        if rate:
+            seconds = sum(path.stat().st_size for path in (*parts(dump), page_props(dump))) / rate
+            print(f"{name}: {usage.wall / seconds:.2f}x the download's {seconds:.0f} s")
         if workers > 1 and (dump, 1) in results:
             print(f"{name}: {results[dump, 1].wall / usage.wall:.2f}x as fast as one worker")
         if place := dumps.index(dump):

@@ -42,7 +42,7 @@ class Mirror:
 
     `drop_after` closes the connection after that many bytes of a compressed file, the next `drops` times.
     `refusals` are (status, Retry-After) answers that come before any other; a status of 0 hangs up.
-    `rate` limits each connection's bytes a second, and a path in `gates` waits for that event.
+    `rate` limits the bytes a second of all connections together, and a path in `gates` waits for that event.
     """
 
     def __init__(self):
@@ -50,6 +50,7 @@ class Mirror:
         self.drop_after, self.drops = None, float("inf")
         self.ignores_range, self.allows_head = False, True
         self.absent_status, self.rate, self.gates = 404, None, {}
+        self._line, self._line_free_at = threading.Lock(), 0.0
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.mirror = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -96,6 +97,13 @@ class Mirror:
         }
         return {"status": status, "files": listed if status == "done" else {name: {} for name in files}}
 
+    def wait_for_turn(self, size):
+        """Wait until `rate` allows so many more bytes. A moment's lateness is made up for."""
+        with self._line:
+            turn = max(self._line_free_at, time.monotonic() - 0.1)
+            self._line_free_at = turn + size / self.rate
+        time.sleep(max(0, turn - time.monotonic()))
+
     def contents(self, path):
         if not path.endswith("/"):
             return self.files.get(path)
@@ -139,11 +147,11 @@ class _Handler(BaseHTTPRequestHandler):
                 body, mirror.drops = body[: mirror.drop_after], mirror.drops - 1
             if gate := mirror.gates.get(self.path):
                 gate.wait()
-            began = time.monotonic()
             for start in range(0, len(body), 1 << 16):
+                piece = body[start : start + (1 << 16)]
                 if mirror.rate:
-                    time.sleep(max(0, began + start / mirror.rate - time.monotonic()))
-                self.wfile.write(body[start : start + (1 << 16)])
+                    mirror.wait_for_turn(len(piece))
+                self.wfile.write(piece)
 
     def log_message(self, *_):
         pass
