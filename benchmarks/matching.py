@@ -1,19 +1,23 @@
 """CPU time of `match` beside `link --lines` on the same cells: python benchmarks/matching.py [ROWS]
 
-The cells are the names in ../shared/data/corpora/stockmark.jsonl, with a number after each repeat, so
-that no answer can be remembered. Each command runs in one process, and its time includes its start.
+The cells are the titles of ../shared/data/jawiki/titles-only.xml.bz2 without their qualifiers. None stands twice,
+so no answer can be remembered. Each command runs in one process, and its time includes its start.
 """
 
+import bz2
 import csv
+import html
 import os
+import random
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from enelink.corpus.reading import read_documents
+from enelink.linking.candidates.variants import bare as without_qualifier
 
-CORPUS = Path(__file__).parents[2] / "shared" / "data" / "corpora" / "stockmark.jsonl"
+TITLES = Path(__file__).parents[2] / "shared" / "data" / "jawiki" / "titles-only.xml.bz2"
 PLACES = ("東京都港区", "大阪府", "愛知県名古屋市", "福岡県")
 
 
@@ -26,12 +30,14 @@ def cost(*arguments: object) -> str:
     return f"{usage.ru_utime + usage.ru_stime:6.2f} s {usage.ru_maxrss / 1024:5.0f} MB"
 
 
-names = list(dict.fromkeys(m.text for document in read_documents([CORPUS]) for m in document.mentions))
-most = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
+titles = re.findall("<title>(.+?)</title>", bz2.decompress(TITLES.read_bytes()).decode())
+names = sorted({without_qualifier(html.unescape(title)) for title in titles})
+random.Random(0).shuffle(names)
+most = min(int(sys.argv[1]) if len(sys.argv) > 1 else 40_000, len(names))
 with tempfile.TemporaryDirectory() as folder:
     lines, bare, wide = (Path(folder, name) for name in ("lines.txt", "bare.csv", "wide.csv"))
     for warm, rows in ((False, 1000), (True, most // 10), (True, most)):
-        cells = [f"{names[n % len(names)]}{n // len(names) or ''}" for n in range(rows)]
+        cells = names[:rows]
         lines.write_text("\n".join(cells), "utf-8")
         tables = {
             bare: [["name"], *([cell] for cell in cells)],

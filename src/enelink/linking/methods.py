@@ -113,17 +113,19 @@ class Methods:
         names = [trimmed(self._catalogue, text, *s) for s in spans] if options.method == "default" else spans
         found = self._linker.recogniser.classify(batch, np.array(names, np.int64))
         answers = self._link_spans(batch, found, hints, options)
-        answers = [span + answer[2:] for span, answer in zip(spans, answers, strict=True)]
+        if names != spans:
+            answers = [span + answer[2:] for span, answer in zip(spans, answers, strict=True)]
         answers = self._own.with_ids(batch, answers) if self._own else answers
         # Where every span is said to be a name, as in a column of companies, none can be a time or a number.
         numbers = find_quantities(text) if (hints.masks[np.unique(hints.rows)] & UNLINKED).any() else []
         quantities = {answer[:2]: answer for answer in _valued(batch, passages, numbers, options)}
-        for at, ((start, end), allowed) in enumerate(zip(spans, hints.masks[hints.rows], strict=True)):
-            quantity, title = quantities.get((start, end)), answers[at][3]
-            if own := self._own and self._own.given(batch, *names[at], allowed, options):
-                answers[at] = (start, end, *own[2:])
-            elif quantity and allowed[CLASS_INDEX[quantity[2]]] and title != text[start:end]:
-                answers[at] = quantity
+        for at, span in enumerate(spans):
+            if self._own or span in quantities:
+                allowed, quantity = hints.masks[hints.rows[at]], quantities.get(span)
+                if own := self._own and self._own.given(batch, *names[at], allowed, options):
+                    answers[at] = (*span, *own[2:])
+                elif quantity and allowed[CLASS_INDEX[quantity[2]]] and answers[at][3] != text[slice(*span)]:
+                    answers[at] = quantity
         return answers
 
     def _link_spans(self, batch: Batch, found: Recognised, hints: Hints, options: Options) -> list[Answer]:

@@ -7,8 +7,7 @@ import numpy as np
 
 from enelink.classify import gazetteer
 from enelink.kb.names import NOT_MATCHED
-from enelink.linking.mentions.linear import TABLE_SIZE, LinearRecogniser, LinearWeights
-from enelink.linking.mentions.selection import UNCALIBRATED
+from enelink.linking.mentions.linear import TABLE_SIZE, UNCALIBRATED, LinearRecogniser, LinearWeights
 from enelink.text.codes import frozen
 from enelink.training import sentences
 from enelink.training.recogniser import Example, train

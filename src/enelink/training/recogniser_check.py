@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 
 from enelink.linking.groups import GROUP_OF, GROUPS
 from enelink.linking.mentions import analysis
+from enelink.linking.mentions.linear import calibrated
 from enelink.linking.mentions.recogniser import Recogniser
-from enelink.linking.mentions.selection import calibrated
 from enelink.text.arrays import Floats, Mask
 from enelink.training.recogniser import Example, Label
 
@@ -65,7 +65,7 @@ def check(recogniser: Recogniser, examples: Sequence[Example]) -> Checked:
 
 
 def fit_calibration(checked: Checked, start: Floats) -> Floats:
-    """The numbers for `selection.calibrated` that best tell which of an uncalibrated recogniser's are
+    """The numbers for `linear.calibrated` that best tell which of an uncalibrated recogniser's are
     right."""
 
     def loss(calibration: Floats) -> float:

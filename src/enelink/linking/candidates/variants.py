@@ -1,7 +1,6 @@
 """Other spellings and shorter forms of a name. Articles and mentions go through the same rules."""
 
 import re
-from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from enelink import data
@@ -38,17 +37,19 @@ def loose(name: str) -> str:
 
 
 @cache
-def _short_form_rules(of: str) -> list[tuple[int, re.Pattern[str]]]:
-    rules = data.rows("ja/linking/short-forms.tsv")
-    return [(int(Source[source]), re.compile(rule)) for source, side, rule in rules if side in (of, "both")]
+def _short_form_rules(of: str) -> tuple[re.Pattern[str], list[tuple[int, re.Pattern[str]]]]:
+    """All of a side's rules as one pattern, which most names fail at once, and each with its source."""
+    rows = data.rows("ja/linking/short-forms.tsv")
+    rules = [(int(Source[source]), re.compile(rule)) for source, side, rule in rows if side in (of, "both")]
+    return re.compile("|".join(rule.pattern for _, rule in rules)), rules
 
 
-def short_forms(name: str, of: str) -> Iterator[tuple[int, str]]:
+def short_forms(name: str, of: str) -> list[tuple[int, str]]:
     """The shorter forms of an `article`'s name or of a `mention`, each with its `Source`."""
-    if len(name) <= _LONGEST:
-        for source, rule in _short_form_rules(of):
-            if match := rule.fullmatch(name):
-                yield source, "".join(match.groups())
+    any_rule, rules = _short_form_rules(of)
+    if len(name) > _LONGEST or not any_rule.fullmatch(name):
+        return []
+    return [(source, "".join(match.groups())) for source, rule in rules if (match := rule.fullmatch(name))]
 
 
 @lru_cache(maxsize=1 << 15)

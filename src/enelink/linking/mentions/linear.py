@@ -15,7 +15,7 @@ from enelink.linking.mentions.common_nouns import add_common_nouns
 from enelink.linking.mentions.network_features import lexicon_matches
 from enelink.linking.mentions.neural import NeuralRecogniser, Reading
 from enelink.linking.mentions.recogniser import Recognised
-from enelink.linking.mentions.selection import calibrated, choose, names_at
+from enelink.linking.mentions.selection import choose, names_at
 from enelink.linking.mentions.spans import (
     BEGIN,
     END,
@@ -27,6 +27,7 @@ from enelink.linking.mentions.spans import (
 )
 from enelink.linking.softmax import softmax
 from enelink.text.arrays import Floats, Ints, Ints32, Mask
+from enelink.text.codes import frozen
 from enelink.text.kernels import as_int64, kernel
 from enelink.text.language import Language
 
@@ -37,6 +38,7 @@ ANY_GROUP = (1 << GROUPS) - 1
 # The network's log odds count up to this, so that a few examples can overrule it.
 _MOST_LOG_ODDS = 8.0
 _HOPELESS = -6.0
+UNCALIBRATED = frozen(np.array([1, 0, 1], np.float32))
 
 
 @kernel(fastmath=True)
@@ -111,12 +113,29 @@ def leaf_scores(weights: Floats, features: Ints32) -> Floats:
     return scores
 
 
+@kernel()
+def calibrated(group_probabilities: Floats, calibration: Floats) -> Floats:
+    """The same after Platt scaling: a slope and an offset for being a name, and a slope among the groups."""
+    out = np.empty_like(group_probabilities)
+    for at in range(len(out)):
+        name = total = 1e-30
+        for group in range(GROUPS):
+            name += float(group_probabilities[at, group])
+            out[at, group] = (group_probabilities[at, group] + 1e-9) ** calibration[2]
+            total += out[at, group]
+        odds = (name / (group_probabilities[at, GROUPS] + 1e-6)) ** calibration[0] * np.exp(calibration[1])
+        for group in range(GROUPS):
+            out[at, group] *= odds / (1 + odds) / total
+        out[at, GROUPS] = 1 / (1 + odds)
+    return out
+
+
 class LinearWeights(NamedTuple):
     """What a knowledge base stores of its own recogniser."""
 
     spans: Floats
     leaves: Floats
-    calibration: Floats  # See `selection.calibrated`.
+    calibration: Floats  # See `calibrated`.
     network_share: Floats  # One number, by which the network's scores are multiplied.
 
 

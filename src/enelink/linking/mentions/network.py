@@ -20,6 +20,7 @@ from enelink.linking.softmax import softmax
 from enelink.text.arrays import Floats, Ints, Ints32, Mask
 from enelink.text.codes import frozen
 from enelink.text.kernels import kernel
+from enelink.text.vectors import add_scaled
 
 WEIGHTS = data.FOLDER / "ja" / "recogniser.npz"
 # None reaches over the two line breaks that stand between passages, whose tokens are kept at zero.
@@ -39,13 +40,12 @@ class Encoded(NamedTuple):
     tags: Floats
 
 
-@kernel(fastmath=True)
+@kernel()
 def _embed(table: NDArray[np.int8], scale: np.float32, features: Ints32) -> Floats:
     sums = np.zeros((len(features), table.shape[1]), np.float32)
     for at in range(len(features)):
         for row in features[at]:
-            for column in range(table.shape[1]):
-                sums[at, column] += scale * np.float32(table[row, column])
+            add_scaled(sums[at], table[row], scale)
     return sums
 
 
@@ -63,12 +63,10 @@ def _add_layer(hidden: Floats, products: Floats, bias: Floats, step: int, breaks
                 own[column] += total if total > 0 else np.float32(0)
 
 
-@kernel(fastmath=True)
+@kernel()
 def _mean_into(out: Floats, vectors: Floats, low: int, high: int) -> None:
-    share = np.float32(1 / (high - low))
     for token in range(low, high):
-        for column in range(len(out)):
-            out[column] += share * vectors[token, column]
+        add_scaled(out, vectors[token], 1 / (high - low))
 
 
 @kernel()

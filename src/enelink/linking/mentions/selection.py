@@ -5,12 +5,10 @@ import numpy as np
 from enelink.linking.groups import GROUPS
 from enelink.linking.mentions.recogniser import Recognised
 from enelink.text.arrays import Floats, Ints
-from enelink.text.codes import frozen
 from enelink.text.kernels import kernel
 
 # A span is kept from this probability on. F is highest where that is about half of F.
 LEAST_PROBABILITY = 0.4
-UNCALIBRATED = frozen(np.array([1, 0, 1], np.float32))
 
 
 @kernel()
@@ -36,23 +34,6 @@ def _best_path(spans: Ints, gains: Floats, tokens: int) -> Ints:
 def choose(spans: Ints, group_probabilities: Floats, tokens: int) -> Ints:
     """Which spans are names. A row of `spans` starts with the first token and the one after the last."""
     return _best_path(spans, np.float32(1 - LEAST_PROBABILITY) - group_probabilities[:, GROUPS], tokens)
-
-
-@kernel()
-def calibrated(group_probabilities: Floats, calibration: Floats) -> Floats:
-    """The same after Platt scaling: a slope and an offset for being a name, and a slope among the groups."""
-    out = np.empty_like(group_probabilities)
-    for at in range(len(out)):
-        name = total = 1e-30
-        for group in range(GROUPS):
-            name += float(group_probabilities[at, group])
-            out[at, group] = (group_probabilities[at, group] + 1e-9) ** calibration[2]
-            total += out[at, group]
-        odds = (name / (group_probabilities[at, GROUPS] + 1e-6)) ** calibration[0] * np.exp(calibration[1])
-        for group in range(GROUPS):
-            out[at, group] *= odds / (1 + odds) / total
-        out[at, GROUPS] = 1 / (1 + odds)
-    return out
 
 
 def names_at(bounds: Ints, spans: Ints, group_probabilities: Floats, leaf_scores: Floats) -> Recognised:
