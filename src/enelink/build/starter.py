@@ -31,6 +31,7 @@ def _pages(entries: list[gazetteer.GazetteerEntry]) -> pa.Table:
     columns = {field.name: [empty.get(field.type, [])] * len(entries) for field in tables.PAGES}
     columns["title"] = [entry.title for entry in entries]
     columns["redirect"] = [None] * len(entries)
+    columns["lowercase"] = [entry.lowercase for entry in entries]
     columns["targets"] = [list(entry.context) for entry in entries]
     return pa.table(columns, schema=tables.PAGES)
 

@@ -4,22 +4,30 @@ from functools import cache
 from typing import NamedTuple
 
 from enelink import data
+from enelink.wiki.titles import normalize_title
 
 
 class GazetteerEntry(NamedTuple):
-    """A title, its other names, and words that tell it from things of the same name."""
+    """A title as a dump has it, its other names, and words that tell it from things of the same name."""
 
     title: str
     type: str
     aliases: tuple[str, ...]
     context: tuple[str, ...]
+    lowercase: bool = False  # Its page shows the title with a small first letter, as the files do: iPhone.
+
+
+def _entry(shown: str, type_: str, aliases: str, context: str) -> GazetteerEntry:
+    title = normalize_title(shown) or shown
+    names = tuple(filter(None, aliases.split("|")))
+    return GazetteerEntry(title, type_, names, tuple(context.split()), title != shown)
 
 
 @cache
 def shipped() -> list[GazetteerEntry]:
     """Every entry. Within a type, the best known come first."""
     return [
-        GazetteerEntry(title, type_, tuple(filter(None, aliases.split("|"))), tuple(context.split()))
+        _entry(*row)
         for file in sorted((data.FOLDER / "ja/gazetteer").glob("*.tsv"))
-        for title, type_, aliases, context in data.rows(f"ja/gazetteer/{file.name}")
+        for row in data.rows(f"ja/gazetteer/{file.name}")
     ]
