@@ -4,8 +4,8 @@
     python train/ranker.py WORK_FOLDER
 
 It learns with two knowledge bases, the starter and the sample dump's, from the sample's links, from the
-model-labelled links of `labels/` and from the shipped sentences. The sample's knowledge base is kept in
-WORK_FOLDER; delete it after a change to the build or the gazetteer. The articles that
+model-labelled links of `labels/`, from `linked-news.txt` and from the shipped sentences. The sample's
+knowledge base is kept in WORK_FOLDER; delete it after a change to the build or the gazetteer. The articles that
 `benchmarks/linking_accuracy.py` sets aside are emptied first, and a fifth of the labelled sentences only
 scores the result, unless `--all` is given.
 """
@@ -45,6 +45,7 @@ import linking_accuracy as benchmark
 
 SCHEDULE = Schedule(epochs=14, rate=0.008, decay=0.15)
 MODELS, FROM_EACH_TEMPLATE, LONE_NAMES = 4, 30, 3000
+NEWS_WITHHELD = 0.1  # A model writes of better-known things than real news does.
 NOT_NAMES = {"DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "ORDINAL", "CARDINAL", "TITLE_AFFIX", "PHONE"}
 
 
@@ -72,6 +73,15 @@ def labelled(name: str, catalogue: Catalogue) -> tuple[list[LinkedPassage], list
         passage = LinkedPassage(record["text"], [links[span] for span in sorted(links)], complete=True)
         parts[benchmark.bucket(f"ranker {record['id']}", 5) == 0].append(passage)
     return parts
+
+
+def news(catalogue: Catalogue) -> tuple[list[LinkedPassage], list[LinkedPassage]]:
+    """The model-written news, as whole articles and as lone sentences: to learn from, and set aside."""
+    parts = [], []
+    for article in (Path(__file__).parent / "linked-news.txt").read_text("utf-8").strip().split("\n\n"):
+        lines = article.split("\n")
+        parts[benchmark.bucket(f"ranker {lines[0][-12:]}", 5) == 0].extend([*lines, "".join(lines)])
+    return tuple(linked_sentences.passages_of(part, catalogue) for part in parts)
 
 
 def articles(catalogue: Catalogue, emptied: set[str]) -> list[examples.Article]:
@@ -124,6 +134,11 @@ def examples_for_training(folder: Path, everything: bool):
             training += choices_of(linker, learned, RAW_SENTENCES._replace(withheld=0.02), seed)
             training += choices_of(linker, learned[::2], GIVEN_SENTENCES, seed + 1)
             checks[f"{corpus}, {name}"] = choices_of(linker, aside, Conditions())
+        learned, aside = news(catalogue)
+        learned += aside * everything
+        training += choices_of(linker, learned, RAW_SENTENCES._replace(withheld=NEWS_WITHHELD), seed + 20)
+        training += choices_of(linker, learned[::3], GIVEN_SENTENCES, seed + 21)
+        checks[f"news, {name}"] = choices_of(linker, aside, Conditions())
         lines = [*linked_sentences.written() * 5, *linked_sentences.generated(FROM_EACH_TEMPLATE, seed)]
         written = linked_sentences.passages_of(lines, catalogue)
         training += sentence_choices(linker, written if name == "starter" else written[::2], seed + 2)

@@ -54,6 +54,7 @@ class Source(IntEnum):
     OF_PLACE = auto()  # The place just before the mention, and the mention, make a name of the article.
     OF_NEARBY_PLACE = auto()  # So does another place that is named nearby.
     AFTER_PLACE = auto()  # The mention is a place and then a name of the article, as an address is.
+    AFTER_OWNER = auto()  # Or any known body or facility and then that name: 有楽町線銀座一丁目駅.
 
 
 WHOLE = Source.TITLE | Source.REDIRECT | Source.BARE | Source.ALIAS | Source.OPENING

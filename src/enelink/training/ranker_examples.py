@@ -147,6 +147,10 @@ def _answer(linker: Linker, table: Ints, found: Link, overlapping: Sequence[Link
     if overlapping:
         last = overlapping[-1]
         if last.row not in table[1:, ROW].tolist():
+            # A longer name may have an article of its own, as 日本政府 has beside 日本.
+            longer = found.start <= overlapping[0].start and last.end <= found.end
+            if longer and last.row != NO_ARTICLE and (table[1:, SOURCES] & NAMED).any():
+                return UNSURE
             return min(NO_ARTICLE, *(link.row for link in overlapping))
         # It is the same name with other bounds, or the end of an address. インド政府 is not インド.
         return (

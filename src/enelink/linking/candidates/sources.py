@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from enelink.kb.index import find
-from enelink.kb.names import LIKELY, NO_ARTICLE, WHOLE, Lexicon, Names, Source
-from enelink.linking.groups import COMMON, GROUP_OF
+from enelink.kb.names import DERIVED, LIKELY, NO_ARTICLE, WHOLE, Lexicon, Names, Source
+from enelink.linking.groups import COMMON, CORPORATION, FACILITY, GROUP_OF
 from enelink.linking.options import ALL_CANDIDATES
 from enelink.text.arrays import Codes, Floats, Ints, Ints32, Mask
 from enelink.text.codes import pair, span_key
@@ -102,6 +102,15 @@ def add_named(table: Ints, names: Names, key: int, search: tuple[int, int, int, 
 
 
 @kernel()
+def _is_owner(names: Names, lexicon: Lexicon, key: int) -> bool:
+    """Whether this is the name of an organisation, a place or a facility, which other names may follow."""
+    name = find(names.buckets, names.keys, key)
+    if name < 0 or lexicon.grades[name] < DERIVED:
+        return False
+    return bool(CORPORATION <= GROUP_OF[lexicon.types[name]] <= FACILITY)
+
+
+@kernel()
 def _add_by_parts(
     table: Ints, names: Names, lexicon: Lexicon, folding: Ints, codes: Codes, bounds: Ints
 ) -> None:
@@ -119,6 +128,8 @@ def _add_by_parts(
                 ):
                     wanted = _SPELT | as_int64(shared) * (end - start >= _DISTINCTIVE)
                     added += add_named(table, names, key, (as_int64(found_by), wanted, 0, _BY_PART))
+                    if side and _is_owner(names, lexicon, span_key(folding, codes, bounds[0], start)):
+                        add_named(table, names, key, (as_int64(Source.AFTER_OWNER), _SPELT, 0, _BY_PART))
 
 
 @kernel()
@@ -199,20 +210,10 @@ def add_partial_matches(
         if settled:
             continue
         for at in range(0, variants.shape[1], 2):
-            if variants[mention, at] == Source.LAST:
-                add_named(
-                    table,
-                    names,
-                    variants[mention, at + 1],
-                    (as_int64(Source.SAME_LAST), as_int64(Source.LAST), 0, 8),
-                )
-            elif variants[mention, at] == Source.FIRST:
-                add_named(
-                    table,
-                    names,
-                    variants[mention, at + 1],
-                    (as_int64(Source.SAME_FIRST), as_int64(Source.FIRST), 0, 8),
-                )
+            part = variants[mention, at]
+            if part in (Source.LAST, Source.FIRST):
+                found_by = as_int64(Source.SAME_LAST if part == Source.LAST else Source.SAME_FIRST)
+                add_named(table, names, variants[mention, at + 1], (found_by, part, 0, 8))
         first, last = np.searchsorted(bounds, start), np.searchsorted(bounds, end)
         _add_by_parts(table, names, lexicon, folding, codes, bounds[first : last + 1])
 

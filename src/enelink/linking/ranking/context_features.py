@@ -22,6 +22,7 @@ class F(Columns):
     passage_terms = auto()  # The summed rarity of the article's terms that the passage has.
     sentence_terms = auto()
     adjacent_terms = auto()  # Those within a few characters of the mention, such as a person's office.
+    terms_in_mention = auto()  # Those beyond its title's that the mention has, such as its owner's name.
     passage_terms_ahead = auto()  # Of the best rival's, or behind if negative.
     sentence_terms_ahead = auto()
     known_terms = auto()  # How many terms the article has, since few can match only a little.
@@ -156,6 +157,7 @@ def _term_features(
         x[F.title_begins_unseen] *= place > 0
         if _has(text_terms[start:end], term):
             beyond -= in_title
+            x[F.terms_in_mention] = max(x[F.terms_in_mention], weight * (not in_title))
             continue
         fewest = uses if in_title and (uses < fewest or not fewest) else fewest
         in_passage, seen = in_passage + weight, seen + in_title
