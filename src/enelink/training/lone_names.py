@@ -100,18 +100,19 @@ def described_names(catalogue: Catalogue, count: int, seed: int) -> Iterator[str
     Where two articles share a form, the line has a sentence for each.
     """
     sampler, last_described = random.Random(seed), dict[str, tuple[str, str]]()
-    words = {entry.title: entry.context for entry in gazetteer.shipped() if entry.context}
+    words = {catalogue.row_of(entry.title): entry.context for entry in gazetteer.shipped() if entry.context}
     described = catalogue.has_lead()
     if not described.any():  # The starter has the gazetteer's context words instead.
-        described[[row for row in map(catalogue.row_of, words) if row is not None]] = True
-    for entity in map(catalogue.entity, _rows(catalogue, count, sampler, described)):
+        described[[row for row in words if row is not None]] = True
+    for row in _rows(catalogue, count, sampler, described):
+        entity = catalogue.entity(row)
         forms = _short_names(entity.title) * (entity.type == "Person" or bool(entity.lead)) + [
             bare(entity.title)
         ] * (entity.title != bare(entity.title))
         clauses = [
             clause for clause in _CLAUSE.findall(entity.lead)[1:] if not any(f in clause for f in forms)
         ]
-        clauses = clauses if entity.lead else ["・".join(words[entity.title])]
+        clauses = clauses if entity.lead else ["・".join(words[row])]
         if forms and clauses:
             form, role = sampler.choice(forms), sampler.choice(_ROLES) if entity.type == "Person" else ""
             frame = f"{role}の_" if role and sampler.random() < _WITH_ROLE else "_"
