@@ -110,7 +110,7 @@ def _numbers(text: str) -> list[Quantity]:
         if not quantity and bare and _is_range(text, bare, match):
             quantity = _with_unit(text, bare.start(), end, match[0], bare[0], last)
         quantity = quantity or _with_unit(text, start, end, match[0], "", last)
-        if quantity and bare and quantity.type in ("Money", "Percent") and _is_cut_off(text, bare, quantity):
+        if quantity and bare and _is_cut_off(text, bare, quantity):
             quantity = quantity._replace(parts=())
         # The 10 of $10-20 has no unit after it either.
         bare = None if quantity and (quantity.end > end or quantity.type != "Money") else match
@@ -123,8 +123,12 @@ def _numbers(text: str) -> list[Quantity]:
 
 
 def _is_cut_off(text: str, before: re.Match[str], quantity: Quantity) -> bool:
-    """Whether an amount's number is only the end of one that could not be read."""
-    return 0 <= quantity.start - before.end() <= 1 and bool(pattern("cut_off").match(text, quantity.start))
+    """Whether an amount's number is only the end of one that could not be read: 1,5% or 2と1/2%."""
+    if not 0 <= quantity.start - before.end() <= 1:
+        return False
+    if any(part.symbol == "denominator" for part in quantity.parts):
+        return text[before.end() : quantity.start] in CHARACTERS["before_a_fraction"]
+    return quantity.type in ("Money", "Percent") and bool(pattern("cut_off").match(text, quantity.start))
 
 
 def _is_range(text: str, first: re.Match[str], second: re.Match[str]) -> bool:
