@@ -1,24 +1,28 @@
-"""Marking the titles of works that are also ordinary words or phrases, such as お葬式 and 言葉にできない."""
+"""Marking the names that are also ordinary words or phrases: the film お葬式, the company レア."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from enelink.classify.gazetteer import GazetteerEntry
-from enelink.ene.hierarchy import CLASSES
+from enelink.ene.hierarchy import CLASS_INDEX, CLASSES
 from enelink.kb.catalogue import Strings
 from enelink.kb.index import find
 from enelink.kb.names import Lexicon
 from enelink.kb.store import Arrays, group
 from enelink.linking.candidates.variants import bare
 from enelink.linking.everyday import EverydayWords
-from enelink.linking.groups import WORKS
+from enelink.linking.groups import COMMON, GROUP_OF, WORKS
 from enelink.text.arrays import Mask
 from enelink.text.keys import name_key
 
 _LONGEST = 20  # Characters. Nobody writes a longer title by chance.
-_BEST_KNOWN = 0.25
+_BEST_KNOWN = 0.15
+# Wikipedia qualifies a title whose bare form means something else. The analyser alone would not do, since
+# it takes ガスト and ミスド for common nouns.
+_MAY_BE_A_WORD = re.compile(r".{1,8} \(.+\)|[ぁ-ゖー]{1,4}")
 
 
 def _best_known(entries: Sequence[GazetteerEntry]) -> set[str]:
@@ -30,7 +34,7 @@ def _best_known(entries: Sequence[GazetteerEntry]) -> set[str]:
 
 
 def everyday_titles(arrays: Arrays, lexicon: Lexicon, entries: Sequence[GazetteerEntry]) -> Mask:
-    """Which of a Japanese lexicon's names mean a work, and read as ordinary language."""
+    """Which of a Japanese lexicon's names read as ordinary language, and mean a work or something obscure."""
     everyday, words = np.zeros(len(lexicon.keys), np.bool_), EverydayWords()
     titles, targets = Strings(**group(arrays, "titles")), arrays["pages.target"]
     leaves, well_known = arrays["pages.types"][targets, 0], _best_known(entries)
@@ -41,5 +45,12 @@ def everyday_titles(arrays: Arrays, lexicon: Lexicon, entries: Sequence[Gazettee
         ):
             name = find(lexicon.buckets, lexicon.keys, name_key(title))
             if name >= 0 and WORKS[lexicon.types[name]]:
+                everyday[name] = True
+    for entry in entries:
+        title, leaf = bare(entry.title), CLASS_INDEX[entry.type]
+        doubtful = GROUP_OF[leaf] < COMMON and entry.title not in well_known
+        if doubtful and _MAY_BE_A_WORD.fullmatch(entry.title) and words.is_one_word(title):
+            name = find(lexicon.buckets, lexicon.keys, name_key(title))
+            if name >= 0 and lexicon.types[name] == leaf:
                 everyday[name] = True
     return everyday

@@ -49,10 +49,14 @@ class EverydayWords:
             return type_ in _WORKS and content <= (1 if well_known else 2)
         return content <= (2 if well_known else 3)  # A longer phrase is seldom said by chance.
 
+    def is_one_word(self, text: str) -> bool:
+        """Whether a name is a single everyday word, as the company レア is."""
+        return len(self._parts_of_speech(text) or ()) == 1
+
     def hides_alias(self, text: str, type_: str) -> bool:
         """Whether an alias is one character, such a phrase, or a short common word, as 巨人 is."""
         if len(text) < 2 or self.hides_title(text, type_, well_known=True):
             return True
         if type_ in _COMMON or (len(text) > 2 and not re.fullmatch("[ぁ-ゖー]+", text)):
             return False
-        return len(self._parts_of_speech(text) or ()) == 1
+        return self.is_one_word(text)
