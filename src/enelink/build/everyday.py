@@ -20,6 +20,7 @@ from enelink.text.keys import name_key
 
 _LONGEST = 20  # Characters. Nobody writes a longer title by chance.
 _BEST_KNOWN = 0.15
+_AFTER_ANY_SURNAME = ("氏", "家")  # 武田氏 is a clan, and far more often Mr or Ms Takeda.
 # Wikipedia qualifies a title whose bare form means something else. The analyser alone would not do, since
 # it takes ガスト and ミスド for common nouns.
 _MAY_BE_A_WORD = re.compile(r".{1,8} \(.+\)|[ぁ-ゖー]{1,4}")
@@ -34,7 +35,7 @@ def _best_known(entries: Sequence[GazetteerEntry]) -> set[str]:
 
 
 def everyday_titles(arrays: Arrays, lexicon: Lexicon, entries: Sequence[GazetteerEntry]) -> Mask:
-    """Which of a Japanese lexicon's names read as ordinary language, and mean a work or something obscure."""
+    """Which of a Japanese lexicon's names of works, clans and little-known things read as ordinary words."""
     everyday, words = np.zeros(len(lexicon.keys), np.bool_), EverydayWords()
     titles, targets = Strings(**group(arrays, "titles")), arrays["pages.target"]
     leaves, well_known = arrays["pages.types"][targets, 0], _best_known(entries)
@@ -46,6 +47,10 @@ def everyday_titles(arrays: Arrays, lexicon: Lexicon, entries: Sequence[Gazettee
             name = find(lexicon.buckets, lexicon.keys, name_key(title))
             if name >= 0 and WORKS[lexicon.types[name]]:
                 everyday[name] = True
+    for row in np.flatnonzero((leaves == CLASS_INDEX["Family"]) & (targets >= 0)).tolist():
+        name = find(lexicon.buckets, lexicon.keys, name_key(title := bare(titles[row])))
+        if name >= 0 and title.endswith(_AFTER_ANY_SURNAME):
+            everyday[name] = True
     for entry in entries:
         title, leaf = bare(entry.title), CLASS_INDEX[entry.type]
         doubtful = GROUP_OF[leaf] < COMMON and entry.title not in well_known
