@@ -57,6 +57,9 @@ def test_conflict_lowers_confidence(answers):
         ("青葉中継局", "本項では、テレビ中継局について記述する。", [SCOPE, "テレビ中継局"]),
         ("第3回青葉杯", "第3回青葉杯では、その大会について述べる。", ["その大会"]),
         ("浪速", "浪速は、大阪市の旧称である。", ["=大阪市"]),
+        ("平陽府", "平陽府は、中国にかつて存在した府。", ["中国にかつて存在した府"]),
+        ("空振り", "空振りは、野球で、球に当たらないスイング。", ["球に当たらないスイング"]),
+        ("青葉社", "青葉社は、日本の自動車および二輪車メーカー。", ["二輪車メーカー"]),
     ],
 )
 def test_sentences_that_do_not_define(name, sentence, phrases):
@@ -67,6 +70,13 @@ def test_a_navbox_counts_far_less_than_the_infobox_of_its_name():
     [navbox], [box] = template_votes(Page("X", templates=["橋"])), template_votes(Page("X", infobox=["橋"]))
     [stub] = template_votes(Page("X", templates=["River-stub"]))
     assert navbox.weight < box.weight / 4 < stub.weight
+
+
+def test_the_box_after_a_header_is_still_the_first():
+    manga = "Infobox animanga/Manga"
+    [alone] = template_votes(Page("X", infobox=[manga]))
+    assert alone in template_votes(Page("X", infobox=["Infobox animanga/Header", manga]))
+    assert alone not in template_votes(Page("X", infobox=["Infobox Film", manga]))
 
 
 def test_a_last_character_is_not_always_the_head():

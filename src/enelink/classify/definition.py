@@ -54,11 +54,13 @@ def parse_definition(sentence: str, name: str = "") -> Definition:
         if (scope and heading) or _PATTERNS["topic"].search(name):
             return Definition(sentence[:cut], sentence[cut:], [OVERVIEW])
         phrases = [SCOPE] if scope else []
-    for clause in _PATTERNS["clause"].split(sentence[cut : scope.start() if scope else None]):
+    defining = _PATTERNS["setting"].sub("", sentence[cut : scope.start() if scope else None])
+    for clause in _PATTERNS["clause"].split(defining):
         items = _PATTERNS["list"].split(_PATTERNS["padding"].sub("", clause[-2 * _PHRASE :]))
         # In a list of nouns only the first has a description before it, and that one is the main one.
         first = len(items) - 1
-        while first > 0 and _is_noun(items[first]) and items[first - 1][-1:] > "ん":
+        shared = _PATTERNS["shared"].search(items[-1])
+        while first > 0 and not shared and _is_noun(items[first]) and items[first - 1][-1:] > "ん":
             first -= 1
         phrases += [item[-_PHRASE:] for item in items[first:] if item]
         if items[-1] and _PATTERNS["naming"].search(clause[-_PHRASE:]):

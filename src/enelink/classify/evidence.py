@@ -35,6 +35,8 @@ _PRECISE = 0.95
 _DEFINING = 0.85
 _AGAINST_DEFINITION = 0.7
 _AGAINST_BOTH = 0.4
+# A work's page has the boxes and categories of its adaptations too, so each medium is a kind of its own.
+_MEDIA = ("Book", "Broadcast_Program", "Movie")
 # Where the first infobox and the definition disagree, every vote counts less: neither side is sure.
 _DISPUTED = 0.7
 # A named thing that is defined by an abstract noun seldom is a Concept.
@@ -115,7 +117,7 @@ class _Conflicts(NamedTuple):
 @cache
 def _conflicts() -> _Conflicts:
     rules = all_rules()
-    branches = np.array([at_level(name, 3) for name in CLASSES])
+    branches = np.array([name if name in _MEDIA else at_level(name, 3) for name in CLASSES])
     reached = ((_tables().shares > 0) @ (branches[:, None] == np.unique(branches))).astype(np.float32)
     return _Conflicts(
         np.array([r.source == "head" and r.precision >= _DEFINING and r.types != CONCEPT for r in rules]),

@@ -10,7 +10,13 @@ import numpy as np
 import pyarrow as pa
 
 from enelink.classify import rules
-from enelink.classify.definition import Definition, content_words, parse_definition, without_brackets
+from enelink.classify.definition import (
+    OVERVIEW,
+    Definition,
+    content_words,
+    parse_definition,
+    without_brackets,
+)
 from enelink.classify.evidence import CUES, find_cues
 from enelink.classify.linear import feature_table, no_features
 from enelink.classify.pages import Page, split_title
@@ -53,6 +59,8 @@ GROUPS = (*TITLE_GROUPS, *PAGE_GROUPS)
 
 _NO_BODY: list[Sequence[str]] = [()] * len(_BODY_GROUPS)
 _REPEATS = re.compile(r"(.)(?=\1)")
+_LIFE_OR_WORK = re.compile(r"^[『「]|^[^。]{0,60}[（(][^）)]*(?:\d年|生没年|生年)")
+_LIFE_CATEGORY = re.compile(r"(?m)(?:(?:年代?|世紀)[生没]|存命人物|[生没]年(?:不明|不詳|未記載))$")
 _LEAD_CHARACTERS = 150
 _ANALYSED = 60
 _TITLE_BESIDE_INFOBOX = 0.6
@@ -76,6 +84,7 @@ _FIELDS = (
     "predicate_tags",
     "categories",
     "hinted",
+    "undated",
 )
 # What a page has: a title, more than that, or a category or template that a rule knows. It decides how far
 # each of the classifier's experts is believed.
@@ -138,7 +147,7 @@ def _describe(page: Page, analyser: Language, without: Collection[str]) -> _Desc
     texts = name, "".join([word.pos + " " for word in words]), written
     if not (page.first_sentence or page.categories or page.infobox or page.headings or page.dbpedia):
         votes = votes + rules.alias_votes(page.title) if active("title_rules") else votes
-        return _Description(features + _NO_BODY, votes, (*texts, *[""] * 6), BARE)
+        return _Description(features + _NO_BODY, votes, (*texts, *[""] * 7), BARE)
 
     if analyser.has_data:
         definition = parse_definition(page.first_sentence, name)
@@ -147,6 +156,8 @@ def _describe(page: Page, analyser: Language, without: Collection[str]) -> _Desc
     rest = page.lead[len(page.first_sentence) :][:_LEAD_CHARACTERS]
     heads = []
     if active("definition_rules"):
+        if OVERVIEW not in definition.phrases and (overview := rules.unannounced_overview(page, name, words)):
+            definition = definition._replace(phrases=[overview])
         heads = rules.head_votes(definition.phrases) or rules.head_votes(
             parse_definition(rest.partition("。")[0], name).phrases, first_sentence=False
         )
@@ -174,13 +185,16 @@ def _describe(page: Page, analyser: Language, without: Collection[str]) -> _Desc
         "" if templates or not active("cues") else _distinct_tags(definition.predicate[:_ANALYSED], analyser)
     )
     hinted = "\n".join([definition.subject + definition.predicate, *page.categories])
+    listed = "\n".join(page.categories)
+    dated = _LIFE_OR_WORK.match(page.first_sentence) or _LIFE_CATEGORY.search(listed)
     opening = (
         page.first_sentence,
         definition.subject,
         definition.predicate,
         tags,
-        "\n".join(page.categories),
+        listed,
         hinted,
+        "" if dated else name,
     )
     if templates:
         votes = [Vote(rule, weight * _TITLE_BESIDE_INFOBOX) for rule, weight in votes]

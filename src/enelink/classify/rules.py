@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from enelink import data
 from enelink.classify import gazetteer
-from enelink.classify.definition import SAME_AS
+from enelink.classify.definition import OVERVIEW, SAME_AS, SCOPE
 from enelink.classify.pages import Page, split_title
 from enelink.classify.priors import INDIVIDUAL
 from enelink.ene.hierarchy import CONCEPT, IGNORED
@@ -38,6 +38,8 @@ _ALIAS_PRECISION = 0.93
 # A suffix of one character with less precision than this ends many words of other meanings.
 _PRODUCTIVE = 0.9
 _WHO_IS = {"Position_Vocation": "Person"}
+_TERRITORIES = ("Country", "Province", "Continental_Region")
+_BY_COUNTRY = "各国の"
 
 
 class Rule(NamedTuple):
@@ -196,6 +198,28 @@ def head_votes(phrases: Iterable[str], *, first_sentence: bool = True) -> list[V
     return _damped(votes)
 
 
+@cache
+def _territories() -> frozenset[str]:
+    entries = [entry for entry in gazetteer.shipped() if entry.type in _TERRITORIES]
+    return frozenset(name for entry in entries for name in (split_title(entry.title)[0], *entry.aliases))
+
+
+def unannounced_overview(page: Page, name: str, words: Sequence[Word]) -> str | None:
+    """`OVERVIEW` or `SCOPE` for a territory's share of a kind, such as 韓国の高速道路."""
+    territory, _, kind = name.partition("の")
+    if not kind or page.infobox or name != page.title or page.first_sentence.startswith(("『", "「")):
+        return None
+    if territory not in _territories() or "固有名詞" in words[-1].pos:
+        return None
+    # A territory has one of some kinds, and the page is about that one: its flag, or its president.
+    titled = matcher("title").match(name)
+    if titled and (rule := all_rules()[titled[0]]).pattern.startswith("の") and rule.types != IGNORED:
+        return None
+    if any(category == name or category.startswith(_BY_COUNTRY) for category in page.categories):
+        return OVERVIEW
+    return None if page.first_sentence.startswith(name) else SCOPE
+
+
 def hint_votes(texts: Sequence[str]) -> Iterator[tuple[int, Vote]]:
     """Each hint that is found, with the place of the text that has it."""
     array = pa.array(texts, pa.string())
@@ -224,8 +248,12 @@ def has_template_rule(name: str) -> bool:
 def template_votes(page: Page) -> list[Vote]:
     """A later infobox often describes a part of the subject: a novel's film, or a company's shop."""
     votes: list[Vote] = []
+    described = False
     for name in page.infobox:
-        votes += _template_votes(name, _LATER_INFOBOX if votes else _FIRST_INFOBOX)
+        found = _template_votes(name, _LATER_INFOBOX if described else _FIRST_INFOBOX)
+        # A header only opens a stack of boxes, one for each medium, and the original's comes first.
+        described |= bool(found) and not _template_key(name).endswith("/header")
+        votes += found
     for name in page.templates:
         weight = _NAVBOX if _names_a_topic(name) else _LATER_INFOBOX if votes else _OTHER_TEMPLATE
         votes += _template_votes(name, weight)
