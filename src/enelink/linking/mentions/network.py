@@ -41,7 +41,7 @@ class Encoded(NamedTuple):
 
 
 @kernel()
-def _embed(table: NDArray[np.int8], scale: np.float32, features: Ints32) -> Floats:
+def _embed(table: NDArray[np.int8], scale: float, features: Ints32) -> Floats:
     sums = np.zeros((len(features), table.shape[1]), np.float32)
     for at in range(len(features)):
         for row in features[at]:
@@ -119,7 +119,7 @@ class Network:
         with np.load(path) as stored:
             self._weights = weights = {name: frozen(array) for name, array in stored.items()}
         self._leaves = np.array([CLASS_INDEX[leaf] for leaf in weights["leaves"].tolist()])
-        self._embeddings = weights["embeddings"], np.float32(weights["embedding_scale"])
+        self._embeddings = weights["embeddings"], float(weights["embedding_scale"])
         side_by_side = map(np.hstack, weights["convolutions"])
         self._layers = list(zip(DILATIONS, side_by_side, weights["convolution_biases"], strict=True))
         # On matrices this small, more threads only spin, and far longer where the cores are busy.
