@@ -1,7 +1,7 @@
 """Time, memory and disk of `enelink build`, on dumps that `synthetic.py` wrote.
 
-    python benchmarks/building.py FOLDER... [--workers 1 2] [--peers PYTHON] [--rate MB/S] [--stages]
-        [--out KB]
+    python benchmarks/building.py FOLDER... [--workers 1 2] [--peers PYTHON] [--stages] [--out KB]
+        [--rate MB/S [--shared]]
 
 Each FOLDER is built once for each number of workers. PYTHON has wikipedia2vec, mecab-python3 and
 unidic-lite installed; its dump, dictionary and mention steps then run on the smallest dump.
@@ -112,14 +112,14 @@ def page_props(dump: Path) -> Path:
     return next(dump.glob("*page_props.sql.gz"))
 
 
-def build(dump: Path, workers: int, rate: float | None, keep: Path | None, echo: bool) -> tuple[Usage, int]:
-    """What a build takes, from files or from a mirror of that rate, and the size of its knowledge base."""
+def build(dump: Path, workers: int, keep: Path | None, options: argparse.Namespace) -> tuple[Usage, int]:
+    """What a build takes, from files or from a mirror, and the size of its knowledge base."""
     with tempfile.TemporaryDirectory(dir=keep and keep.parent) as name:
         folder, files = Path(name), [*parts(dump), "--page-props", page_props(dump)]
-        with mirrored(dump, rate, folder / "dumps") if rate else nullcontext(files) as source:
+        with mirrored(dump, options, folder / "dumps") if options.rate else nullcontext(files) as source:
             out = folder / "kb"
             command = [sys.executable, "-m", "enelink", "build", *source, "--workers", workers, "--out", out]
-            usage = measure(command, folder, echo=echo)
+            usage = measure(command, folder, echo=options.stages)
         size = folder_bytes(out)
         if keep:
             out.rename(keep)
@@ -127,15 +127,15 @@ def build(dump: Path, workers: int, rate: float | None, keep: Path | None, echo:
 
 
 @contextmanager
-def mirrored(dump: Path, rate: float, downloads: Path) -> Iterator[list[object]]:
-    """The options that fetch a dump from a loopback mirror, which sends `rate` bytes a second in all."""
+def mirrored(dump: Path, options: argparse.Namespace, downloads: Path) -> Iterator[list[object]]:
+    """The options that fetch a dump from a slow loopback mirror."""
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     from mirror import Mirror
 
     with Mirror() as mirror:
         files = [path.read_bytes() for path in parts(dump)]
         mirror.add_monthly("20260101", files, page_props=page_props(dump).read_bytes())
-        mirror.rate = rate
+        mirror.rate, mirror.shares_rate = options.rate * 1e6, options.shared
         yield ["--mirror", mirror.url, "--downloads", downloads]
 
 
@@ -193,7 +193,8 @@ def main() -> None:
         default="mecab",
         help="wikipedia2vec's: mecab is its own for Japanese, regexp its cheapest",
     )
-    parser.add_argument("--rate", type=float, metavar="MB/S", help="build from a loopback mirror this slow")
+    parser.add_argument("--rate", type=float, metavar="MB/S", help="build from a mirror this slow a connection")
+    parser.add_argument("--shared", action="store_true", help="all its connections share that rate")
     parser.add_argument("--stages", action="store_true", help="follow the builds, and report each stage")
     parser.add_argument("--out", metavar="KB", type=Path, help="a new folder for the last knowledge base")
     options = parser.parse_args()
@@ -201,7 +202,6 @@ def main() -> None:
         parser.error(f"{options.out} exists")
     dumps = sorted(options.dumps, key=xml_bytes)
     runs, results = [(dump, workers) for dump in dumps for workers in options.workers], {}
-    rate = options.rate and options.rate * 1e6
     print("Synthetic dumps. Sizes are in MB, and memory is summed over all processes.")
     heading(
         "program", "XML", "workers", "wall s", "CPU s", "XML a CPU-second", "memory", "work folder", "result"
@@ -210,7 +210,7 @@ def main() -> None:
         peer, size = wikipedia2vec(options.peers, dumps[0], options.tokenizer)
         report(f"wikipedia2vec ({options.tokenizer})", dumps[0], 1, peer, size)
     for run in runs:
-        results[run], size = build(*run, rate, options.out if run == runs[-1] else None, options.stages)
+        results[run], size = build(*run, options.out if run == runs[-1] else None, options)
         report("enelink", *run, results[run], size)
     print()
     for (dump, workers), usage in results.items():
@@ -218,9 +218,9 @@ def main() -> None:
         if options.peers:
             ratio = xml_bytes(dump) / usage.cpu / (xml_bytes(dumps[0]) / peer.cpu)
             print(f"{name}: {ratio:.1f}x a core what wikipedia2vec does on {dumps[0].name}")
-        if rate:
-            seconds = sum(path.stat().st_size for path in (*parts(dump), page_props(dump))) / rate
-            print(f"{name}: {usage.wall / seconds:.2f}x the download's {seconds:.0f} s")
+        if options.rate:
+            seconds = sum(it.stat().st_size for it in (*parts(dump), page_props(dump))) / 1e6 / options.rate
+            print(f"{name}: {usage.wall / seconds:.2f}x the {seconds:.0f} s that the files take at that rate")
         if workers > 1 and (dump, 1) in results:
             print(f"{name}: {results[dump, 1].wall / usage.wall:.2f}x as fast as one worker")
         if place := dumps.index(dump):

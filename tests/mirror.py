@@ -42,7 +42,8 @@ class Mirror:
 
     `drop_after` closes the connection after that many bytes of a compressed file, the next `drops` times.
     `refusals` are (status, Retry-After) answers that come before any other; a status of 0 hangs up.
-    `rate` limits the bytes a second of all connections together, and a path in `gates` waits for that event.
+    `rate` limits each connection's bytes a second, or with `shares_rate` those of all together.
+    A path in `gates` waits for that event.
     """
 
     def __init__(self):
@@ -50,7 +51,7 @@ class Mirror:
         self.drop_after, self.drops = None, float("inf")
         self.ignores_range, self.allows_head = False, True
         self.absent_status, self.rate, self.gates = 404, None, {}
-        self._line, self._line_free_at = threading.Lock(), 0.0
+        self.shares_rate, self._lock, self._free_at = False, threading.Lock(), {}
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.mirror = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -99,9 +100,10 @@ class Mirror:
 
     def wait_for_turn(self, size):
         """Wait until `rate` allows so many more bytes. A moment's lateness is made up for."""
-        with self._line:
-            turn = max(self._line_free_at, time.monotonic() - 0.1)
-            self._line_free_at = turn + size / self.rate
+        line = None if self.shares_rate else threading.get_ident()
+        with self._lock:
+            turn = max(self._free_at.get(line, 0), time.monotonic() - 0.1)
+            self._free_at[line] = turn + size / self.rate
         time.sleep(max(0, turn - time.monotonic()))
 
     def contents(self, path):

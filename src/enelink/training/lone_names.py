@@ -100,9 +100,9 @@ def described_names(catalogue: Catalogue, count: int, seed: int) -> Iterator[str
     Where two articles share a form, the line has a sentence for each.
     """
     sampler, last_described = random.Random(seed), dict[str, tuple[str, str]]()
-    words = {catalogue.row_of(entry.title): entry.context for entry in gazetteer.shipped() if entry.context}
     described = catalogue.has_lead()
     if not described.any():  # The starter has the gazetteer's context words instead.
+        words = {catalogue.row_of(it.title): it.context for it in gazetteer.shipped() if it.context}
         described[[row for row in words if row is not None]] = True
     for row in _rows(catalogue, count, sampler, described):
         entity = catalogue.entity(row)
