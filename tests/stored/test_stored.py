@@ -1,6 +1,7 @@
 """What users stored with each format version still opens whole. Never make these files again.
 
 `1/kb.tar.xz` was built from `small_wiki`, and each `kb-with-corpus.tar.xz` with `taught_corpus` too.
+Each `kb-with-ranker.tar.xz` stores its day's shipped ranker as if the build had adapted it.
 `1/corpus` was saved through the annotation page's API, with
 model-labelled answers under two names. So was `2/corpus`, which has a plain text and a settled dispute too.
 """
@@ -41,6 +42,15 @@ def test_what_a_corpus_taught_stays_beside_the_network(stored, tmp_path, version
     assert [(m.text, m.type) for m in taught.link(UNSEEN).mentions] == FOUND
     assert [(m.text, m.type) for m in stored.link(UNSEEN).mentions] == FOUND[1:]
     assert taught.link("回答者は「今の家に住み続けたい」を選んだ。").mentions == []
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_an_adapted_ranker_stays(tmp_path, version):
+    adapted = unpacked(Path(__file__).parent / str(version) / "kb-with-ranker.tar.xz", tmp_path)
+    assert adapted.stored.manifest["format_version"] == version
+    assert "ranker.linear" in adapted.stored.arrays
+    titles = [m.title for m in adapted.link("ドイツの選手が名古屋駅に着いた。", types="Location,Facility").mentions]
+    assert titles == ["ドイツ", "名古屋駅"]
 
 
 def test_the_dictionary(stored):

@@ -16,6 +16,7 @@ _TABLES_1 = {
     "ja/linking/roles.tsv": 2169131710,
     "ja/linking/spellings.tsv": 446574712,
 }
+_CUES, _CUES_2, _CUES_3 = "ja/linking/cues.tsv", 2005133910, 2376566980
 _RENAMED_IN_2 = {"context.homes": "context.country_row", "context.famous": "context.in_gazetteer"}
 
 
@@ -34,8 +35,15 @@ def _from_1(manifest: Manifest, arrays: Arrays) -> tuple[Manifest, Arrays]:
     return manifest | {"tables": _TABLES_1}, arrays
 
 
+def _from_2(manifest: Manifest, arrays: Arrays) -> tuple[Manifest, Arrays]:
+    # The cues only gained a kind, to which a stored ranker gives no weight of its own.
+    if manifest["tables"].get(_CUES) == _CUES_2:
+        manifest = manifest | {"tables": manifest["tables"] | {_CUES: _CUES_3}}
+    return manifest, arrays
+
+
 # The step from each version to the next.
-_STEPS: dict[int, Callable[[Manifest, Arrays], tuple[Manifest, Arrays]]] = {1: _from_1}
+_STEPS: dict[int, Callable[[Manifest, Arrays], tuple[Manifest, Arrays]]] = {1: _from_1, 2: _from_2}
 
 
 def migrate(manifest: Manifest, arrays: Arrays) -> tuple[Manifest, Arrays]:

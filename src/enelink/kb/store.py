@@ -19,7 +19,7 @@ from enelink.kb.locations import cache_folder
 from enelink.kb.migrations import migrate
 
 FORMAT = "enelink-knowledge-base"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 # A larger file is checked once, and again only when it changes, so that opening takes constant time.
 _ALWAYS_CHECKED = 32 << 20
