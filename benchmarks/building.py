@@ -193,7 +193,9 @@ def main() -> None:
         default="mecab",
         help="wikipedia2vec's: mecab is its own for Japanese, regexp its cheapest",
     )
-    parser.add_argument("--rate", type=float, metavar="MB/S", help="build from a mirror this slow a connection")
+    parser.add_argument(
+        "--rate", type=float, metavar="MB/S", help="build from a mirror this slow a connection"
+    )
     parser.add_argument("--shared", action="store_true", help="all its connections share that rate")
     parser.add_argument("--stages", action="store_true", help="follow the builds, and report each stage")
     parser.add_argument("--out", metavar="KB", type=Path, help="a new folder for the last knowledge base")

@@ -1,7 +1,7 @@
 """CPU time of `match` beside `link --lines` on the same cells: python benchmarks/matching.py [ROWS]
 
-The cells are the titles of ../shared/data/jawiki/titles-only.xml.bz2 without their qualifiers. None stands twice,
-so no answer can be remembered. Each command runs in one process, and its time includes its start.
+The cells are the titles of ../shared/data/jawiki/titles-only.xml.bz2 without their qualifiers. None stands
+twice, so no answer can be remembered. Each command runs in one process, and its time includes its start.
 """
 
 import bz2

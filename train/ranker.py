@@ -1,13 +1,13 @@
-"""Train the ranker that ships, in three CPU-minutes. Rerun it when the recogniser or the gazetteer changes.
+"""Train the ranker that ships, in five CPU-minutes. Rerun it when the recogniser or the gazetteer changes.
 
     python -m enelink.build.starter
-    python train/ranker.py WORK_FOLDER
+    python train/ranker.py WORK_FOLDER --all
 
 It learns with two knowledge bases, the starter and the sample dump's, from the sample's links, from the
 model-labelled links of `labels/`, from `linked-news.txt` and from the shipped sentences. The sample's
-knowledge base is kept in WORK_FOLDER; delete it after a change to the build or the gazetteer. The articles that
-`benchmarks/linking_accuracy.py` sets aside are emptied first, and a fifth of the labelled sentences only
-scores the result, unless `--all` is given.
+knowledge base is kept in WORK_FOLDER; delete it after a change to the build or the gazetteer. The articles
+that `benchmarks/linking_accuracy.py` sets aside are emptied first. Without `--all`, a fifth of the labelled
+sentences only scores the result.
 """
 
 import argparse
@@ -43,9 +43,11 @@ from enelink.training.ranker_fitting import Choices, Schedule, averaged, fit, jo
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 import linking_accuracy as benchmark
 
-SCHEDULE = Schedule(epochs=14, rate=0.008, decay=0.15)
-MODELS, FROM_EACH_TEMPLATE, LONE_NAMES = 4, 30, 3000
+SCHEDULE = Schedule(epochs=16, rate=0.008, decay=0.1)
+MODELS, FROM_EACH_TEMPLATE, LONE_NAMES = 3, 30, 3000
 NEWS_WITHHELD = 0.1  # A model writes of better-known things than real news does.
+# How much a mention counts. Real sentences are few, and nearest to what users link.
+REAL_RAW, REAL_GIVEN, WRITTEN_NEWS = 3.0, 2.0, 0.7
 NOT_NAMES = {"DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "ORDINAL", "CARDINAL", "TITLE_AFFIX", "PHONE"}
 
 
@@ -76,7 +78,7 @@ def labelled(name: str, catalogue: Catalogue) -> tuple[list[LinkedPassage], list
 
 
 def news(catalogue: Catalogue) -> tuple[list[LinkedPassage], list[LinkedPassage]]:
-    """The model-written news, as whole articles and as lone sentences: to learn from, and set aside."""
+    """Model-written news and small talk, whole and as lone sentences: to learn from, and set aside."""
     parts = [], []
     for article in (Path(__file__).parent / "linked-news.txt").read_text("utf-8").strip().split("\n\n"):
         lines = article.split("\n")
@@ -117,6 +119,10 @@ def articles(catalogue: Catalogue, emptied: set[str]) -> list[examples.Article]:
     return found
 
 
+def weighted(weight: float, batches: list[Choices]) -> list[Choices]:
+    return [batch._replace(weights=batch.weights * weight) for batch in batches]
+
+
 def examples_for_training(folder: Path, everything: bool):
     """The choices to learn from, and those of each check."""
     emptied = {page["title"] for part in ("test", "dev") for page in benchmark.article_pages(part)}
@@ -131,13 +137,16 @@ def examples_for_training(folder: Path, everything: bool):
         for corpus in ("gsd", "stockmark"):
             learned, aside = labelled(corpus, catalogue)
             learned += aside * everything
-            training += choices_of(linker, learned, RAW_SENTENCES._replace(withheld=0.02), seed)
-            training += choices_of(linker, learned[::2], GIVEN_SENTENCES, seed + 1)
+            training += weighted(
+                REAL_RAW, choices_of(linker, learned, RAW_SENTENCES._replace(withheld=0.02), seed)
+            )
+            training += weighted(REAL_GIVEN, choices_of(linker, learned[::2], GIVEN_SENTENCES, seed + 1))
             checks[f"{corpus}, {name}"] = choices_of(linker, aside, Conditions())
         learned, aside = news(catalogue)
         learned += aside * everything
-        training += choices_of(linker, learned, RAW_SENTENCES._replace(withheld=NEWS_WITHHELD), seed + 20)
-        training += choices_of(linker, learned[::3], GIVEN_SENTENCES, seed + 21)
+        raw = RAW_SENTENCES._replace(withheld=NEWS_WITHHELD)
+        training += weighted(WRITTEN_NEWS, choices_of(linker, learned, raw, seed + 20))
+        training += weighted(WRITTEN_NEWS, choices_of(linker, learned[::3], GIVEN_SENTENCES, seed + 21))
         checks[f"news, {name}"] = choices_of(linker, aside, Conditions())
         lines = [*linked_sentences.written() * 5, *linked_sentences.generated(FROM_EACH_TEMPLATE, seed)]
         written = linked_sentences.passages_of(lines, catalogue)

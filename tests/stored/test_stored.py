@@ -49,7 +49,9 @@ def test_an_adapted_ranker_stays(tmp_path, version):
     adapted = unpacked(Path(__file__).parent / str(version) / "kb-with-ranker.tar.xz", tmp_path)
     assert adapted.stored.manifest["format_version"] == version
     assert "ranker.linear" in adapted.stored.arrays
-    titles = [m.title for m in adapted.link("ドイツの選手が名古屋駅に着いた。", types="Location,Facility").mentions]
+    titles = [
+        m.title for m in adapted.link("ドイツの選手が名古屋駅に着いた。", types="Location,Facility").mentions
+    ]
     assert titles == ["ドイツ", "名古屋駅"]
 
 

@@ -12,7 +12,7 @@ from enelink.linking.ranking.model import RankerWeights
 from enelink.text.arrays import Floats, Ints, Mask
 from enelink.text.codes import frozen, starts_of
 
-HIDDEN_UNITS = 32  # Of one model. Several are averaged, since each depends much on its seed.
+HIDDEN_UNITS = 64  # Of one model. Several are averaged, since each depends much on its seed.
 _CHOICES_A_STEP = 256
 _DROPOUT = 0.15  # Of the hidden units.
 
