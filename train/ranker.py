@@ -167,7 +167,7 @@ def examples_for_training(folder: Path, everything: bool):
         # Wikis in other languages start from these weights too, without the features that need Japanese.
         linker.knowledge = linker.knowledge._replace(japanese=False)
         if linker.has_links:
-            training += link_choices(linker, passages[::6], seed + 8)
+            training += link_choices(linker, passages[::3], seed + 8)
         else:
             names = linked_sentences.passages_of(linked_sentences.written() * 3, catalogue)
             training += choices_of(linker, names, RAW_SENTENCES._replace(invented_links=True), seed + 9)

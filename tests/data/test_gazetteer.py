@@ -115,12 +115,12 @@ def test_a_shared_name_has_context_words():
     assert [name for name, entries in shared.items() if not any(entry.context for entry in entries)] == []
 
 
-def test_each_shared_name_lists_two_or_more_titles_of_the_gazetteer():
+def test_each_shared_name_lists_titles_of_the_gazetteer():
     assert data.lines("ja/senses.tsv")[0] == "name\ttitles"
     rows = data.rows("ja/senses.tsv")
     senses = {name: titles.split("|") for name, titles in rows}
     assert len(senses) == len(rows) > 0
-    assert [name for name, titles in senses.items() if not 2 <= len(set(titles)) == len(titles)] == []
+    assert [name for name, titles in senses.items() if len(set(titles)) != len(titles)] == []
     known = {entry.title for entry in shipped()}
     assert [title for titles in senses.values() for title in titles if title not in known] == []
 

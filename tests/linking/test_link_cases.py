@@ -46,7 +46,8 @@ def test_an_abbreviation_that_is_defined_is_found_later(starter):
     ("name", "hint", "title"),
     [
         ("ユーカリ", "Person", None),
-        ("徳川家康", "Book", None),
+        ("徳川家康", "Book", "徳川家康 (山岡荘八)"),
+        ("安倍晋三", "Book", None),
         ("ドイツ人", "LOC", "ドイツ"),
         ("ライオン", "Company", "ライオン (企業)"),
     ],

@@ -52,6 +52,7 @@ def name_choices(linker: Linker, count: int, seed: int = 0, invented_links: bool
     raw = RAW_SENTENCES._replace(invented_links=invented_links)
     kinds = (
         (lone_names.whole_names, given),
+        (lone_names.whole_names, raw._replace(all_found=True)),
         (lone_names.aliases, given),
         (lone_names.aliases, raw),
         (lone_names.short_names, given._replace(hinted=1.0, levels=(1, 3, 3))),

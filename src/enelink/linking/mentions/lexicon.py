@@ -108,7 +108,7 @@ def longest_matches(lexicon: Lexicon, folding: Ints, codes: Codes, least_grade: 
         if kind not in (scripts.SPACE, scripts.DOT) and (not len(cuts) or cuts[start]):
             for at in range(start, min(start + MAX_NAME, len(codes))):
                 shorter, key = key, extend(folding, key, codes[at])
-                if not may_begin(prefixes, key):
+                if not key or not may_begin(prefixes, key):  # An emoji folds to nothing, and begins no name.
                     break
                 if key != shorter and (cuts[at + 1] if len(cuts) else _may_end(codes, at + 1)):
                     found = find(buckets, keys, key)

@@ -74,7 +74,7 @@ def tagger_evidence(tags: Floats, spans: Ints, chances: Floats) -> Floats:
     """For each span, the log of each group's share of its tokens, and the log odds that it is a name."""
     evidence = np.zeros((len(spans), GROUPS + 1), np.float32)
     for at in range(len(spans)):
-        _mean_into(evidence[at, :GROUPS], tags, spans[at, 0], spans[at, 1])
+        _mean_into(evidence[at, :GROUPS], tags[:, :GROUPS], spans[at, 0], spans[at, 1])
         total, chance = evidence[at].sum() + GROUPS * 1e-6, min(max(chances[at], 1e-3), 1 - 1e-3)
         for group in range(GROUPS):
             evidence[at, group] = np.log((evidence[at, group] + 1e-6) / total + 1e-3)
