@@ -60,5 +60,5 @@ def test_names_in_raw_text(shared_data, sample, corpus, floor):
 
 def test_links_in_raw_text(shared_data):
     report = benchmark.news_scores(enelink.load(STARTER))
-    assert report["link_precision"] >= 0.92
-    assert report["link_recall"] >= 0.48
+    assert report["link_precision"] >= 0.94
+    assert report["link_recall"] >= 0.56

@@ -186,7 +186,8 @@ class Linker:
             candidates.starts,
             found.group_probabilities[:, GROUPS] > 0.9,
         )
-        least = np.where(common, model.LEAST_FOR_COMMON_NOUN, model.LEAST_TO_LINK) * (not hints.given)
+        for_names = model.LEAST_TO_LINK if self.has_links else model.LEAST_WITH_STARTER
+        least = np.where(common, model.LEAST_FOR_COMMON_NOUN, for_names) * (not hints.given)
         probabilities = model.probabilities(described, starts, self.ranker)
         rows, confidence = model.choose(
             tables, starts, probabilities, described, self.ranker.no_article, least

@@ -18,8 +18,9 @@ from enelink.text.kernels import kernel
 from enelink.text.vectors import add_scaled
 
 SHIPPED = data.FOLDER / "linking" / "ranker.npz"
-# In raw text a wrong link costs more than a missing one: four times as much, at this probability.
-LEAST_TO_LINK = 0.8
+# In raw text a wrong link costs more than a missing one: over twice as much, at this probability.
+LEAST_TO_LINK = 0.7
+LEAST_WITH_STARTER = 0.8  # There, NIL does not say that Wikipedia has no article, so it misleads less.
 LEAST_FOR_COMMON_NOUN = 0.5  # One with no article is not reported at all.
 _BY_FEATURE = ("linear", "into_hidden", "no_article")
 
