@@ -29,7 +29,7 @@ from enelink.kb.names import NO_ARTICLE
 from enelink.linking.linker import Linker
 from enelink.linking.ranking import model
 from enelink.text.keys import name_key
-from enelink.training import linked_sentences, ranker
+from enelink.training import linked_sentences, lone_names, ranker
 from enelink.training.ranker import (
     GIVEN_SENTENCES,
     RAW_SENTENCES,
@@ -169,8 +169,10 @@ def examples_for_training(folder: Path, everything: bool):
         if linker.has_links:
             training += link_choices(linker, passages[::3], seed + 8)
         else:
-            names = linked_sentences.passages_of(linked_sentences.written() * 3, catalogue)
-            training += choices_of(linker, names, RAW_SENTENCES._replace(invented_links=True), seed + 9)
+            lines = [*linked_sentences.written() * 3, *lone_names.aliases(catalogue, LONE_NAMES, seed)]
+            conditions = RAW_SENTENCES._replace(invented_links=True, inflected=0.5)
+            names = [*linked_sentences.passages_of(lines, catalogue), *learned[::3]]
+            training += choices_of(linker, names, conditions, seed + 9)
     return joined(training), checks
 
 

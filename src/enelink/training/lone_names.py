@@ -77,6 +77,14 @@ def aliases(catalogue: Catalogue, count: int, seed: int) -> Iterator[str]:
         yield from _framed(texts[at], catalogue.titles[rows.item(at)], _FRAMES["neutral"], sampler)
 
 
+def usual_senses(catalogue: Catalogue, count: int, seed: int) -> Iterator[str]:
+    """The names for which the gazetteer lists one sense, which they have unless the text says otherwise."""
+    sampler = random.Random(seed)
+    senses = [(name, titles) for name, titles in data.rows("ja/senses.tsv") if "|" not in titles]
+    for name, title in sampler.choices(senses, k=count // 6):
+        yield from _framed(name, title, _FRAMES["neutral"], sampler)
+
+
 def _short_names(title: str) -> list[str]:
     return [form for source, form in short_forms(bare(title), "article") if source in _SHORT]
 

@@ -61,6 +61,7 @@ def name_choices(linker: Linker, count: int, seed: int = 0, invented_links: bool
         (lone_names.everyday_phrases, raw._replace(all_found=True)),
         (lone_names.described_names, given),
         (lone_names.described_names, raw),
+        (lone_names.usual_senses, raw._replace(all_found=True)),
     )
     return [
         choices

@@ -62,6 +62,7 @@ class Conditions(NamedTuple):
         0.0  # The share of mentions whose group is blurred, as in text that is new to the recogniser.
     )
     invented_links: bool = False  # Make up counts that lean the right way only on average, as Wikipedia's do.
+    inflected: float = 0.0  # The share of mentions that only those links know, as with a noun's other cases.
     plain_kept: float = 1.0  # The share kept, with more weight, of the links whose text is their title.
 
 
@@ -93,6 +94,7 @@ class _Withholding(NamedTuple):
             redirects = (sources & _OTHER_NAMES > 0) & (random.random(sources.shape) < _AS_REDIRECTS)
             sources[redirects] = sources[redirects] & ~_OTHER_NAMES | Source.REDIRECT
             candidates[:, :, LINKS] += linked * np.exp(random.normal(scale, 1.2)).astype(np.int64)
+            sources[linked & (random.random((len(sources), 1)) < self.conditions.inflected)] = 0
 
     def withhold(self, candidates: Ints) -> None:
         rows, pages = candidates[:, :, ROW], np.array([passage.page for passage in self.passages])
