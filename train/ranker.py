@@ -44,7 +44,7 @@ sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 import linking_accuracy as benchmark
 
 SCHEDULE = Schedule(epochs=16, rate=0.008, decay=0.1)
-MODELS, FROM_EACH_TEMPLATE, LONE_NAMES = 3, 30, 3000
+MODELS, FROM_EACH_TEMPLATE, LONE_NAMES = 3, 42, 3000
 NEWS_WITHHELD = 0.1  # A model writes of better-known things than real news does.
 # How much a mention counts. Real sentences are few, and nearest to what users link.
 REAL_RAW, REAL_GIVEN, WRITTEN_NEWS = 3.0, 2.0, 0.7
@@ -166,6 +166,7 @@ def examples_for_training(folder: Path, everything: bool):
         training += name_choices(linker, LONE_NAMES, seed + 50, invented_links=True)
         # Wikis in other languages start from these weights too, without the features that need Japanese.
         linker.knowledge = linker.knowledge._replace(japanese=False)
+        training += name_choices(linker, LONE_NAMES // 3, seed + 70, invented_links=not linker.has_links)
         if linker.has_links:
             training += link_choices(linker, passages[::3], seed + 8)
         else:

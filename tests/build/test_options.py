@@ -64,7 +64,7 @@ def test_the_latgalian_wikipedia(shared_data, tmp_path):
     (tmp_path / "seeds.csv").write_text("".join(rows), encoding="utf-8")
     dump = shared_data / "formats" / "ltgwiki-pages-articles.xml.gz"
     succeeds("build", dump, "--seeds", tmp_path / "seeds.csv", "--out", tmp_path / "kb")
-    # Neither inflected form is a title: only the wiki's own links know them.
+    # Neither inflected form is a title: the wiki's own links and spellings lead to the articles.
     found = links(tmp_path / "kb", "Jis dzeivoj Rēzeknē, Latvejis reitūs.")
     assert (found["Rēzeknē"], found["Latvejis"]) == ("Rēzne", "Latveja")
     assert "Jis" not in found  # "He", with a capital only because it begins the sentence.
