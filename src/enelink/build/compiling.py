@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from enelink.build import contexts, counting, examples, indexing, naming, spelled_names, training
+from enelink.build import article_names, contexts, counting, examples, indexing, spelled_names, training
 from enelink.build.columns import utf8_of
 from enelink.build.listed_names import write_listed_names
 from enelink.build.titles import TitleIndex, displayed_titles
@@ -85,7 +85,7 @@ def compile_tables(writer: ArrayWriter, workspace: Workspace, ingredients: Ingre
     """Store the pages and their names, which is the last of the workers' work. Returns what was counted."""
     entries = gazetteer.shipped() if language(ingredients.language).has_data else []
     rows = write_listed_names(workspace, entries, ingredients.corpus)
-    naming.name_pages(workspace, ingredients.language)
+    article_names.name_articles(workspace, ingredients.language)
     contexts.describe_pages(
         workspace, {row: " ".join(e.context) for e, row in zip(entries, rows.tolist(), strict=True)}
     )

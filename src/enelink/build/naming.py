@@ -1,4 +1,4 @@
-"""For each partition of the pages, every name by which its articles may be mentioned."""
+"""For each partition of the pages, every name by which each page may be mentioned."""
 
 import re
 from collections.abc import Iterator
@@ -10,8 +10,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from enelink.build.columns import keys_of, write_table
-from enelink.build.titles import first_rows
-from enelink.build.workspace import Workspace
 from enelink.kb.names import WHOLE, Source
 from enelink.linking.candidates.variants import bare, loose, short_forms
 from enelink.text.codes import pair
@@ -78,39 +76,33 @@ def _names(
         yield from ((_loose(reading), Source.READING) for reading in readings[:2])
 
 
-def _name_partition(out: Path, pages: Path, first: int, language_code: str) -> None:
+def page_names(pages: Path, language_code: str) -> Path:
+    """The file of a partition's names, by each page's place in the partition. It is written if it is missing.
+
+    So is the table `series`: each page's year, and the key that its editions go under. Neither needs the
+    rest of the dump.
+    """
     folder, analyser = pages.parents[1], language(language_code)
-    table = pq.read_table(pages, columns=["title", "names", "readings", "first_sentence"])
-    target, listing = (
-        np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("target", "disambiguation")
-    )
-    starts, neighbours = (
-        np.load(folder / f"neighbours.{name}.npy", mmap_mode="r") for name in ("starts", "rows")
-    )
+    if (out := folder / "page-names" / pages.name).exists():
+        return out
+    table = pq.read_table(pages, columns=["title", "redirect", "names", "readings", "first_sentence"])
     names: list[Name] = []
-    rows: list[int] = []
+    places: list[int] = []
     editions: list[tuple[int, int]] = []
     years = np.zeros(len(table), np.int16)
-    columns = (table[column].to_pylist() for column in ("title", "names", "readings"))
-    ends = target[first : first + len(table)].tolist()
-    for at, (title, opening, readings, end) in enumerate(zip(*columns, ends, strict=True)):
-        if end < 0:
-            continue
-        if listing[end]:
-            listed = [row for row in neighbours[starts[end] : starts[end + 1]].tolist() if not listing[row]]
-            names += [(bare(title), Source.LISTED)] * len(listed)
-            rows += listed
-            continue
-        own = dict.fromkeys(_names(title, end != first + at, opening, readings, analyser))
+    columns = (table[column].to_pylist() for column in ("title", "redirect", "names", "readings"))
+    for at, (title, redirect, opening, readings) in enumerate(zip(*columns, strict=True)):
+        own = dict.fromkeys(_names(title, redirect is not None, opening, readings, analyser))
         names += own
-        rows += [end] * len(own)
+        places += [at] * len(own)
         series = [name for name, source in own if source == Source.EDITION]
         if year := _YEAR.search(title) or (series and _YEAR.search(table["first_sentence"][at].as_py())):
             years[at] = int(year[0])
-            editions += [(pair(name_key(name), int(year[0])), end) for name in series]
+            editions += [(pair(name_key(name), int(year[0])), at) for name in series]
     bare_titles = pa.array([_loose(bare(title)) for title in table["title"].to_pylist()], pa.string())
     write_table(folder / "series" / out.name, pa.table({"year": years, "key": keys_of(bare_titles)[1]}))
-    write_table(out, name_table(names, rows, editions))
+    write_table(out, name_table(names, places, editions))
+    return out
 
 
 def name_table(names: list[Name], rows: list[int], editions: list[tuple[int, int]]) -> pa.Table:
@@ -142,10 +134,3 @@ def link_table(links: list[tuple[str, int, int]]) -> pa.Table:
             "count": counts,
         }
     ).filter(keys != 0)
-
-
-def name_pages(workspace: Workspace, language_code: str) -> None:
-    """Write the tables `names` and `series` (each page's year, and the key that its editions go under)."""
-    parts = zip(workspace.parts("pages"), first_rows(workspace), strict=False)
-    tasks = [(workspace.folder / "names" / part.name, part, first, language_code) for part, first in parts]
-    workspace.run("Collecting names", _name_partition, tasks)

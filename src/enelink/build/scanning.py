@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from enelink.build.columns import keys_of, write_table
+from enelink.build.naming import page_names
 from enelink.build.workspace import Task, Workspace, atomic
 from enelink.text.keys import scatter
 from enelink.wiki import dbpedia, sql, tables
@@ -72,6 +73,12 @@ def _scan(pages: Path, partition: Partition, text_share: float, held_out_share: 
     write_scanned(pages, tables.scan_partition(partition, text_share, held_out_share))
 
 
+def _scan_and_name(pages: Path, partition: Partition, *shares: float) -> None:
+    """Workers read faster than a download arrives, so they do some of a later stage's work too."""
+    _scan(pages, partition, *shares)
+    page_names(pages, partition.site.language)
+
+
 def extra_path(folder: Path, name: str) -> Path:
     """Where a workspace keeps `page_props`, `langlinks` or `dbpedia`, if it was given."""
     return folder / "extras" / f"{name}.parquet"
@@ -90,12 +97,14 @@ def _extra_task(folder: Path, name: str, path: Path) -> Task:
     return extra_path(folder, name), read_extra, path.resolve()
 
 
-def _dump_tasks(folder: Path, file_number: int, partitions: Iterable[Partition], packed: float) -> list[Task]:
+def _dump_tasks(
+    folder: Path, step: Callable[..., None], file_number: int, partitions: Iterable[Partition], packed: float
+) -> list[Task]:
     """The names of the results sort in dump order, in whatever order the files are read."""
     share = min(1.0, _TRAINING_BYTES / packed)
     held_out = min(_MAX_HELD_OUT_SHARE, _HELD_OUT_BYTES / packed) if packed >= _HELD_OUT_BYTES else 0
     return [
-        (folder / "pages" / f"{file_number:05}-{at:05}.parquet", _scan, part, share, held_out)
+        (folder / "pages" / f"{file_number:05}-{at:05}.parquet", step, part, share, held_out)
         for at, part in enumerate(partitions)
     ]
 
@@ -112,7 +121,7 @@ def scan(
     tasks = [_extra_task(workspace.folder, *extra) for extra in extras.items()]
     packed = packed_bytes(partitions)
     for number, (_, parts) in enumerate(groupby(partitions, key=lambda part: part.path)):
-        tasks += _dump_tasks(workspace.folder, number, parts, packed)
+        tasks += _dump_tasks(workspace.folder, _scan, number, parts, packed)
     workspace.run(_STAGE, _read, tasks)
 
 
@@ -127,6 +136,8 @@ def scan_incoming(
             if path in names:
                 yield [_extra_task(workspace.folder, names[path], path)]
             elif path in dumps:
-                yield _dump_tasks(workspace.folder, dumps.index(path), partition([path]), sum(sizes))
+                yield _dump_tasks(
+                    workspace.folder, _scan_and_name, dumps.index(path), partition([path]), sum(sizes)
+                )
 
     workspace.run_as_ready(_STAGE, _read, batches(), len(extras) + sum(map(partitions_in, sizes)))
