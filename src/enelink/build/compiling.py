@@ -1,6 +1,7 @@
 """From typed pages to the arrays of a knowledge base. The starter takes this path too."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from enelink.build import article_names, contexts, counting, examples, indexing,
 from enelink.build.columns import utf8_of
 from enelink.build.listed_names import write_listed_names
 from enelink.build.titles import TitleIndex, displayed_titles
-from enelink.build.workspace import Workspace
+from enelink.build.workspace import WorkerPool, Workspace
 from enelink.classify import gazetteer
 from enelink.corpus.documents import Document
 from enelink.kb.store import Arrays
@@ -82,7 +83,7 @@ def _write_pages(writer: ArrayWriter, workspace: Workspace, arrays: Arrays) -> d
 
 
 def compile_tables(writer: ArrayWriter, workspace: Workspace, ingredients: Ingredients) -> dict[str, int]:
-    """Store the pages and their names, which is the last of the workers' work. Returns what was counted."""
+    """Store the pages and their names. Returns what was counted."""
     entries = gazetteer.shipped() if language(ingredients.language).has_data else []
     rows = write_listed_names(workspace, entries, ingredients.corpus)
     article_names.name_articles(workspace, ingredients.language)
@@ -111,13 +112,18 @@ def compile_tables(writer: ArrayWriter, workspace: Workspace, ingredients: Ingre
     return counts | {"anchors": len(arrays["anchors.keys"]), "names": len(arrays["names.keys"])}
 
 
-def compile_models(writer: ArrayWriter, workspace: Workspace, ingredients: Ingredients) -> dict[str, int]:
-    """Train and store the linker, in this process. Returns what it learned from."""
+def compile_models(
+    writer: ArrayWriter, workspace: Workspace, ingredients: Ingredients, worker_pool: WorkerPool
+) -> dict[str, int]:
+    """Train and store the linker. Returns what it learned from."""
     with workspace.step("Training the linker"):
         articles, index = examples.read_articles(workspace), TitleIndex.load(workspace)
-        return training.train_linker(writer, ingredients.language, articles, ingredients.corpus, index)
+        return training.train_linker(
+            writer, ingredients.language, articles, ingredients.corpus, index, worker_pool
+        )
 
 
 def compile_arrays(writer: ArrayWriter, workspace: Workspace, ingredients: Ingredients) -> dict[str, int]:
     """Run all the stages that follow classification."""
-    return compile_tables(writer, workspace, ingredients) | compile_models(writer, workspace, ingredients)
+    counts = compile_tables(writer, workspace, ingredients)
+    return counts | compile_models(writer, workspace, ingredients, lambda: nullcontext(workspace))

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from enelink.build import classifying, consistency, report, titles
 from enelink.build.compiling import Ingredients, compile_models, compile_tables
 from enelink.build.resuming import fingerprint, work_folder
 from enelink.build.scanning import Incoming, scan, scan_incoming
-from enelink.build.workspace import Workspace
+from enelink.build.workspace import WorkerPool, Workspace
 from enelink.corpus.documents import Document
 from enelink.errors import EnelinkError
 from enelink.kb import locations
@@ -132,7 +132,7 @@ def _name(path: Path) -> str:
 
 def _run_stages(
     writer: ArrayWriter,
-    worker_pool: Callable[[], AbstractContextManager[Workspace]],
+    worker_pool: WorkerPool,
     dump: list[Partition] | Incoming,
     inputs: Inputs,
     corpus: Sequence[Document],
@@ -140,7 +140,7 @@ def _run_stages(
 ) -> dict[str, Any]:
     """Fill the writer, and return what the manifest says of the work.
 
-    Workers keep the classifier's caches, so the later stages get new ones, and the last has none.
+    Workers keep the classifier's caches, so the later stages get new ones.
     """
     with worker_pool() as workspace:
         _read(workspace, dump, inputs)
@@ -155,7 +155,7 @@ def _run_stages(
     source = Ingredients(code, arrays, corpus)
     with worker_pool() as workspace:
         counts = compile_tables(writer, workspace, source)
-    counts |= compile_models(writer, replace(workspace, executor=None), source)
+    counts |= compile_models(writer, replace(workspace, executor=None), source, worker_pool)
     measured = {name: scores for name in ("types", "rules") if (scores := typed.report.pop(name, None))}
     with workspace.step("Measuring"):
         measured["links"] = report.link_scores(workspace, writer.written(), code)

@@ -1,12 +1,15 @@
 """The last stage: the recogniser and the ranker."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from enelink.build import examples
 from enelink.build.listed_names import CORPUS_LINKS
+from enelink.build.ranker_choices import choices_on_workers
 from enelink.build.titles import TitleIndex
+from enelink.build.workspace import WorkerPool
 from enelink.corpus.documents import Document, Mention
 from enelink.kb.names import NO_ARTICLE
 from enelink.kb.writing import ArrayWriter
@@ -49,6 +52,7 @@ def train_linker(
     articles: Sequence[examples.Article],
     corpus: Sequence[Document],
     index: TitleIndex,
+    worker_pool: WorkerPool,
 ) -> dict[str, int]:
     """Store both models. Returns what they learned from."""
     arrays = writer.written()
@@ -63,7 +67,8 @@ def train_linker(
         taught = teach(map(_as_read, corrected))
         writer.add("taught", taught._asdict())
     passages += corrected
-    adapted = ranker_training.adapt(Linker(writer.written(), language_code), passages).weights
+    choose = partial(choices_on_workers, worker_pool, writer, language_code)
+    adapted = ranker_training.adapt(Linker(writer.written(), language_code), passages, choose).weights
     if adapted:
         writer.add("ranker", to_arrays(adapted))
     return {

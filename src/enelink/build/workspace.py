@@ -5,7 +5,7 @@ import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, as_completed
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -121,3 +121,7 @@ class Workspace:
         for future in as_completed(futures):
             future.result()
         progress.update(bar, total=count, completed=count)
+
+
+# Starts workers, which last for as long as the workspace that it gives is open.
+WorkerPool = Callable[[], AbstractContextManager[Workspace]]

@@ -56,6 +56,12 @@ class ArrayWriter:
         self._file.flush()
         return map_arrays(self._file.fileno(), self._layout)
 
+    def location(self) -> tuple[Path, dict[str, Any]]:
+        """The file and the layout from which another process can map the arrays so far."""
+        self._file.flush()
+        os.fsync(self._file.fileno())
+        return Path(self._file.name), dict(self._layout)
+
     def finish(self, facts: dict[str, Any]) -> dict[str, Any]:
         """Put the arrays on the disk, and return the manifest that describes them."""
         self._file.flush()

@@ -1,6 +1,6 @@
 """Adapting the shipped ranker to a knowledge base's own links."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from enelink.kb.catalogue import Catalogue
@@ -8,7 +8,7 @@ from enelink.linking.linker import Linker
 from enelink.linking.ranking import model
 from enelink.linking.ranking.model import RankerWeights
 from enelink.training import linked_sentences, lone_names
-from enelink.training.ranker_examples import Conditions, LinkedPassage, choices_of
+from enelink.training.ranker_examples import Conditions, Lesson, LinkedPassage, choices_of
 from enelink.training.ranker_fitting import Choices, Quality, Schedule, fit, joined, quality
 
 LEAST_LINKS = 3000  # Fewer can neither improve the shipped ranker nor show that they have.
@@ -31,11 +31,13 @@ class Adaptation(NamedTuple):
     checks: dict[str, tuple[Quality, Quality]]
 
 
+def _link_lessons(passages: Sequence[LinkedPassage], seed: int = 0) -> list[Lesson]:
+    return [Lesson(passages, GIVEN_LINKS, seed), Lesson(passages[::4], RAW_LINKS, seed + 1)]
+
+
 def link_choices(linker: Linker, passages: Sequence[LinkedPassage], seed: int = 0) -> list[Choices]:
     """Choices from a dump's passages: all as given spans, and a quarter as raw text too."""
-    return choices_of(linker, passages, GIVEN_LINKS, seed) + choices_of(
-        linker, passages[::4], RAW_LINKS, seed + 1
-    )
+    return [choices for lesson in _link_lessons(passages, seed) for choices in choices_of(linker, *lesson)]
 
 
 def sentence_choices(linker: Linker, passages: Sequence[LinkedPassage], seed: int = 0) -> list[Choices]:
@@ -73,9 +75,16 @@ def name_choices(linker: Linker, count: int, seed: int = 0, invented_links: bool
     ]
 
 
-def adapt(linker: Linker, passages: Sequence[LinkedPassage]) -> Adaptation:
+def adapt(
+    linker: Linker,
+    passages: Sequence[LinkedPassage],
+    choose: Callable[[list[Lesson]], list[list[Choices]]] | None = None,
+) -> Adaptation:
     """Go on from the shipped weights. Keep the result if it does better on held-out pages, and no worse on
-    ordinary text, which is unlike Wikipedia's and which the shipped sentences stand for."""
+    ordinary text, which is unlike Wikipedia's and which the shipped sentences stand for.
+
+    `choose` gives the `choices_of` several lessons, where that is done elsewhere than in this process.
+    """
     if sum(len(passage.links) for passage in passages) < LEAST_LINKS:
         return Adaptation(None, {})
     held_out = [
@@ -84,10 +93,12 @@ def adapt(linker: Linker, passages: Sequence[LinkedPassage]) -> Adaptation:
     parts = [
         [p for p, held in zip(passages, held_out, strict=True) if held == wanted] for wanted in (False, True)
     ]
-    choices = link_choices(linker, parts[0])
-    checks = {
-        "held_out_links": choices_of(linker, parts[1], Conditions(given=True, withheld=GIVEN_LINKS.withheld))
-    }
+    check = Lesson(parts[1], Conditions(given=True, withheld=GIVEN_LINKS.withheld))
+    lessons = [*_link_lessons(parts[0]), check]
+    taught = choose(lessons) if choose else [choices_of(linker, *lesson) for lesson in lessons]
+    checks = {"held_out_links": taught.pop()}
+    choices = [batch for batches in taught for batch in batches]
+    taught.clear()
     if linker.language.has_data:
         catalogue = Catalogue(linker.arrays, None)
         lines = [*linked_sentences.written() * 2, *linked_sentences.generated(_FROM_EACH_TEMPLATE)]

@@ -23,7 +23,7 @@ from enelink.training.ranker_fitting import Choices
 ABSENT = -3  # The row of a name whose article exists, and is not in this knowledge base.
 UNSURE = -2  # The row of a name whose article nobody knows. It is context, and teaches nothing.
 _CHARACTERS_A_BATCH = 20_000
-_MOST_CANDIDATES = 500_000  # Their features take 250 MB.
+MOST_CANDIDATES = 500_000  # Their features take 250 MB.
 _AS_TITLE = FEATURE_NAMES.index("name.written_as_whole_title")
 _LINKABLE = WHOLE | Source.STEM | Source.TEAM | Source.LAST | Source.EDITION | Source.LISTED
 _OTHER_NAMES, _AS_REDIRECTS = Source.ALIAS | Source.OPENING, 0.5
@@ -64,6 +64,15 @@ class Conditions(NamedTuple):
     invented_links: bool = False  # Make up counts that lean the right way only on average, as Wikipedia's do.
     inflected: float = 0.0  # The share of mentions that only those links know, as with a noun's other cases.
     plain_kept: float = 1.0  # The share kept, with more weight, of the links whose text is their title.
+
+
+class Lesson(NamedTuple):
+    """Passages and how they are put to the ranker: the arguments of `choices_of`."""
+
+    passages: Sequence[LinkedPassage]
+    conditions: Conditions
+    seed: int = 0
+    most: int = MOST_CANDIDATES
 
 
 class _Withholding(NamedTuple):
@@ -241,13 +250,17 @@ def _batches(passages: Sequence[LinkedPassage], seed: int) -> Iterator[list[Link
 
 
 def choices_of(
-    linker: Linker, passages: Sequence[LinkedPassage], conditions: Conditions, seed: int = 0
+    linker: Linker,
+    passages: Sequence[LinkedPassage],
+    conditions: Conditions,
+    seed: int = 0,
+    most: int = MOST_CANDIDATES,
 ) -> list[Choices]:
-    """The choices that some passages put to the ranker, in batches, up to a bound on their memory."""
+    """The choices that some passages put to the ranker, in batches, up to about `most` candidates."""
     found: list[Choices] = []
     for salt, batch in enumerate(_batches(passages, seed), seed * 10_000):
         if choices := _choices(linker, batch, conditions, salt):
             found.append(choices)
-        if sum(len(choices.features) for choices in found) >= _MOST_CANDIDATES:
+        if sum(len(choices.features) for choices in found) >= most:
             break
     return found
