@@ -1,7 +1,6 @@
 """Linked text as choices for the ranker, made under the conditions that it will work in."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +35,7 @@ class Link(NamedTuple):
     start: int
     end: int
     row: int
-    own_links: Mapping[int, int] = MappingProxyType({})
+    own_links: Mapping[int, int] = {}
     leaf: int | None = None
 
 
@@ -46,7 +45,7 @@ class LinkedPassage(NamedTuple):
     text: str
     links: Sequence[Link]
     page: int = NO_ARTICLE
-    own_links: Mapping[int, int] = MappingProxyType({})  # All the links of that article, by their row.
+    own_links: Mapping[int, int] = {}  # All the links of that article, by their row.
     complete: bool = False  # Whether every proper name is among the links.
 
 
