@@ -11,7 +11,7 @@ from enelink.build.workspace import WorkerPool, atomic
 from enelink.kb.store import map_arrays
 from enelink.kb.writing import ArrayWriter
 from enelink.linking.linker import Linker
-from enelink.training.ranker_examples import MOST_CANDIDATES, Lesson, choices_of
+from enelink.training.ranker_examples import Lesson, choices_of
 from enelink.training.ranker_fitting import Choices, joined
 
 _CHARACTERS_A_TASK = 500_000
@@ -21,9 +21,7 @@ def _split(lesson: Lesson) -> list[Lesson]:
     """Even parts, each with a seed of its own and its share of the bound on memory."""
     count = 1 + sum(len(passage.text) for passage in lesson.passages) // _CHARACTERS_A_TASK
     return [
-        Lesson(
-            lesson.passages[at::count], lesson.conditions, lesson.seed + 100 * at, MOST_CANDIDATES // count
-        )
+        Lesson(lesson.passages[at::count], lesson.conditions, lesson.seed + 100 * at, lesson.most // count)
         for at in range(count)
     ]
 

@@ -33,6 +33,10 @@ class ArrayWriter:
         self._file.write(block)
         self._checksum = zlib.crc32(block, self._checksum)
 
+    def _sync(self) -> None:
+        self._file.flush()
+        os.fsync(self._file.fileno())
+
     def add_pieces(self, name: str, pieces: Iterable[NDArray[Any]]) -> None:
         """Store the concatenation of one or more arrays."""
         self._write(bytes(-self._file.tell() % _ALIGNMENT))
@@ -58,14 +62,12 @@ class ArrayWriter:
 
     def location(self) -> tuple[Path, dict[str, Any]]:
         """The file and the layout from which another process can map the arrays so far."""
-        self._file.flush()
-        os.fsync(self._file.fileno())
+        self._sync()
         return Path(self._file.name), dict(self._layout)
 
     def finish(self, facts: dict[str, Any]) -> dict[str, Any]:
         """Put the arrays on the disk, and return the manifest that describes them."""
-        self._file.flush()
-        os.fsync(self._file.fileno())
+        self._sync()
         name = _ARRAY_FILES.replace("*", f"{self._checksum:08x}")
         file = {"name": name, "size": self._file.tell(), "crc32": self._checksum}
         head = {

@@ -22,7 +22,7 @@ from enelink.training.ranker_fitting import Choices
 ABSENT = -3  # The row of a name whose article exists, and is not in this knowledge base.
 UNSURE = -2  # The row of a name whose article nobody knows. It is context, and teaches nothing.
 _CHARACTERS_A_BATCH = 20_000
-MOST_CANDIDATES = 500_000  # Their features take 250 MB.
+_MOST_CANDIDATES = 500_000  # Their features take 250 MB.
 _AS_TITLE = FEATURE_NAMES.index("name.written_as_whole_title")
 _LINKABLE = WHOLE | Source.STEM | Source.TEAM | Source.LAST | Source.EDITION | Source.LISTED
 _OTHER_NAMES, _AS_REDIRECTS = Source.ALIAS | Source.OPENING, 0.5
@@ -71,7 +71,7 @@ class Lesson(NamedTuple):
     passages: Sequence[LinkedPassage]
     conditions: Conditions
     seed: int = 0
-    most: int = MOST_CANDIDATES
+    most: int = _MOST_CANDIDATES
 
 
 class _Withholding(NamedTuple):
@@ -253,7 +253,7 @@ def choices_of(
     passages: Sequence[LinkedPassage],
     conditions: Conditions,
     seed: int = 0,
-    most: int = MOST_CANDIDATES,
+    most: int = _MOST_CANDIDATES,
 ) -> list[Choices]:
     """The choices that some passages put to the ranker, in batches, up to about `most` candidates."""
     found: list[Choices] = []
